@@ -1,0 +1,39 @@
+/** A failure that the user can act on. The command line prints its message, with no stack trace. */
+export class MentalizeError extends Error {
+  override name = "MentalizeError";
+  readonly exitCode: number = 1;
+
+  constructor(problem: string, { fix, cause }: { fix?: string; cause?: unknown } = {}) {
+    super(fix ? `${problem.replace(/\.$/, "")}. ${fix}` : problem, { cause });
+  }
+}
+
+export interface InputFault {
+  problem: string;
+  fix?: string;
+  file?: string;
+  /** Where in the file, such as "line 3". */
+  place?: string;
+  cause?: unknown;
+}
+
+/** Bad usage or bad input. */
+export class InputError extends MentalizeError {
+  override name = "InputError";
+  override readonly exitCode = 2;
+  readonly file?: string;
+  readonly place?: string;
+
+  constructor({ problem, fix, file, place, cause }: InputFault) {
+    const where = [file, place].filter(Boolean).join(", ");
+    super(where ? `${where}: ${problem}` : problem, { fix, cause });
+    this.file = file;
+    this.place = place;
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The code of a system or library error, such as "ENOENT". */
+export const codeOf = (error: unknown): string | undefined =>
+  error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;

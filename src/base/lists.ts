@@ -1,0 +1,18 @@
+/** `Map.groupBy`, which Node 20 lacks. Groups keep the order in which they first appear. */
+export function groupBy<T, Key>(values: Iterable<T>, keyOf: (value: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const value of values) {
+    const key = keyOf(value);
+    const group = groups.get(key);
+    if (group) group.push(value);
+    else groups.set(key, [value]);
+  }
+  return groups;
+}
+
+export const distinct = <T>(values: Iterable<T>): T[] => [...new Set(values)];
+
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** The whole numbers from 0 to `count` − 1. */
+export const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);

@@ -1,0 +1,30 @@
+import { Command, CommanderError } from "commander";
+import { codeOf, MentalizeError, messageOf } from "../base/errors.js";
+import { VERSION } from "../base/version.js";
+import { Interrupted } from "./interrupt.js";
+import { printable } from "./output.js";
+
+// Each command imports its work only when it runs, so that --help starts at once.
+const COMMANDS: ((program: Command) => void)[] = [];
+
+/** Runs the command line, and gives the exit status. */
+export async function main(argv: readonly string[]): Promise<number> {
+  process.stdout.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error;
+    process.exit(0); // the reader, such as `head`, has all that it wants
+  });
+  const program = new Command("mentalize")
+    .description("Measure, explain and improve theory of mind in language models.")
+    .version(VERSION)
+    .exitOverride();
+  for (const addCommand of COMMANDS) addCommand(program);
+  try {
+    await program.parseAsync(argv);
+    return Number(process.exitCode ?? 0);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const report = process.env.MENTALIZE_DEBUG && error instanceof Error ? error.stack : messageOf(error);
+    console.error(printable(error instanceof Interrupted ? error.message : `error: ${report}`));
+    return error instanceof MentalizeError ? error.exitCode : 1;
+  }
+}

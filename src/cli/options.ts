@@ -1,0 +1,32 @@
+import { InvalidArgumentError, Option } from "commander";
+
+/** Parses a flag's value as a whole number of at least `least`. */
+export const wholeNumber =
+  (least: number, most = Number.MAX_SAFE_INTEGER) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    const upper = most === Number.MAX_SAFE_INTEGER ? "up" : `to ${most}`;
+    throw new InvalidArgumentError(`Give a whole number from ${least} ${upper}.`);
+  };
+
+export function amount(text: string): number {
+  if (/^(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a number from 0 up, such as 0.7.");
+}
+
+/** Collects a flag that may be given several times. */
+export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+/** Collects `a,b`, from one flag or several. */
+export function commaList(text: string, earlier: string[] = []): string[] {
+  const values = text.split(",").flatMap((value) => value.trim() || []);
+  if (values.length === 0) throw new InvalidArgumentError("Give at least one name.");
+  return [...earlier, ...values];
+}
+
+export const storeOption = (): Option => new Option("--store <dir>", "where runs are kept").default(".mentalize");
+
+export const jsonOption = (): Option => new Option("--json", "print one JSON value on standard output");
+
+export const seedOption = (sets: string): Option =>
+  new Option("--seed <n>", `sets ${sets}`).argParser(wholeNumber(0)).default(0);

@@ -1,0 +1,12 @@
+/** Shows control characters as escapes, so that a story or a reply cannot drive the terminal. */
+export const printable = (text: string): string =>
+  text.replace(/[^\P{Cc}\n\t]/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
+
+export const print = (text: string): void => console.log(printable(text));
+
+export const printJson = (value: unknown): void => console.log(JSON.stringify(value, null, 2));
+
+/** Notes and warnings go to standard error, which leaves standard output to the result. */
+export const note = (text: string): void => console.error(printable(text));
+
+export const warn = (text: string): void => note(`warning: ${text}`);
