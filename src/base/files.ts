@@ -1,0 +1,61 @@
+import { open, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { codeOf, InputError, messageOf } from "./errors.js";
+
+export const MAX_FILE_MIB = 256;
+const MAX_BYTES = MAX_FILE_MIB * 2 ** 20;
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file",
+  ENOTDIR: "there is no such file",
+  EISDIR: "this is a folder, not a file",
+  EACCES: "there is no permission to read it",
+};
+
+const tooLarge = (file: string) =>
+  new InputError({ file, problem: `it is larger than the limit of ${MAX_FILE_MIB} MiB`, fix: "Split it up." });
+
+async function collect(stream: Readable, file: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > MAX_BYTES) throw tooLarge(file);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** A file's bytes, up to the size limit. "-" is standard input. */
+export async function readBytes(file: string): Promise<Buffer> {
+  if (file === "-") return collect(process.stdin, "standard input");
+  try {
+    const status = await stat(file);
+    if (status.size > MAX_BYTES) throw tooLarge(file);
+    const handle = await open(file);
+    // A pipe has no size to check in advance.
+    return await (status.isFile() ? handle.readFile() : collect(handle.createReadStream(), file)).finally(() =>
+      handle.close(),
+    );
+  } catch (cause) {
+    if (cause instanceof InputError) throw cause;
+    throw new InputError({ file, problem: CAUSES[codeOf(cause) ?? ""] ?? messageOf(cause), cause });
+  }
+}
+
+/** A UTF-8 file's text, without a byte-order mark and with every line end as \n. */
+export async function readText(file: string): Promise<string> {
+  const bytes = await readBytes(file);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+  } catch (cause) {
+    const fix = 'Save it as UTF-8; in Excel, choose "CSV UTF-8".';
+    throw new InputError({ file, problem: "it is not UTF-8 text", fix, cause });
+  }
+}
+
+/** Where this user's downloads are kept. */
+export const cacheFolder = (): string =>
+  process.env.MENTALIZE_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "mentalize");

@@ -1,0 +1,31 @@
+// Signs that change a number's meaning stay: "1.5" is not "15", nor is "-3" "3".
+const PUNCTUATION = /(?<!\d)[.,:/]|[.,:/](?!\d)|(?<=[\p{L}\p{N}])-|-(?!\d)|[^\p{L}\p{N}\p{M}\p{S}.,:/-]|[`^~]/gu;
+
+/** Text without case, articles, punctuation and underscores, for telling whether two answers are the same. */
+export function plain(text: string): string {
+  const words = text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/['’]|(?<=\d),(?=\d{3}\b)/g, "")
+    .replace(PUNCTUATION, " ")
+    .split(" ")
+    .filter(Boolean);
+  // A last "a" is a name, as in "box A".
+  const kept = words.filter((word, index) => !/^(a|an|the)$/.test(word) || index === words.length - 1);
+  return kept.join(" ") || text.trim();
+}
+
+/** A, B, … Z, then 27, 28, …: the label of a choice. */
+export const labelOf = (index: number): string => (index < 26 ? String.fromCharCode(65 + index) : String(index + 1));
+
+/** Text on one line, cut to a length that suits a message. */
+export function excerpt(text: string, length = 160): string {
+  const line = text
+    .slice(0, length * 8)
+    .replace(/\s+/g, " ")
+    .trim();
+  return line.length > length ? `${line.slice(0, length)}…` : line;
+}
+
+export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;

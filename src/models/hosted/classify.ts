@@ -1,0 +1,100 @@
+import { isRecord } from "../../base/json.js";
+import { excerpt } from "../../base/text.js";
+import { CallFailed, ModelUnusable, PassingFault, promptTooLong } from "../faults.js";
+import { type Headers, waitOf } from "./waits.js";
+
+/** The server will not take the request as it is. It may without one of its settings. */
+export class Rejected extends CallFailed {
+  constructor(
+    problem: string,
+    /** All that the server said. */
+    readonly detail: string,
+  ) {
+    super(problem);
+  }
+}
+
+/** A content filter turned the prompt down. That is the model's reply, not a fault. */
+export class Filtered extends CallFailed {}
+
+export interface Failure {
+  status: number;
+  headers: Headers;
+  body: string;
+  json: unknown;
+  /** The model and its server, for messages. */
+  who: string;
+  keyVariable: string;
+}
+
+const TOO_LONG =
+  /context_length_exceeded|exceed_context_size|prompt is too long|maximum context length|exceeds? (the )?(available |model's )?(context|maximum number of tokens)|longer than the (context|maximum model) length|context (length|window|size) (of only|has been exceeded|exceeded)/i;
+const FILTERED =
+  /invalid_prompt|content_policy|content_filter|policy_violation|content exists risk|moderation|flagged/i;
+// Google's per-minute message speaks of quota and billing too, so only codes and exact phrases count.
+const SPENT =
+  /insufficient_quota|"(code|type)":\s*"\w*(credit|spend|billing|usage_limit)\w*"|credit balance is too low|specified (API|workspace API) usage limits|"quotaId":\s*"[^"]*PerDay/i;
+const BAD_KEY = /API_KEY_INVALID|API key not valid|API key expired/i;
+const NO_MODEL = /model_not_found|model not exist|not a valid model|invalid model/i;
+const NO_HOST_FOR_SETTINGS = /no endpoints found that (can handle|support)/i;
+const STATUS_OF_TYPE: Record<string, number> = {
+  invalid_request_error: 400,
+  authentication_error: 401,
+  rate_limit_error: 429,
+  rate_limit_exceeded: 429,
+  overloaded_error: 529,
+};
+
+/** The error in a body, wherever the server puts it. */
+export function errorIn(json: unknown): Record<string, unknown> | undefined {
+  const body = Array.isArray(json) ? json[0] : json;
+  if (!isRecord(body)) return undefined;
+  const error = body.error ?? (body.object === "error" ? body : Array.isArray(body.choices) && body.choices[0]?.error);
+  return isRecord(error) ? error : typeof error === "string" && error ? { message: error } : undefined;
+}
+
+/** An error inside a 200 counts by its own code. */
+function statusOf(status: number, error: Record<string, unknown> = {}): number {
+  if (status !== 200) return status;
+  const code = Number(error.code);
+  return code >= 400 && code < 600
+    ? code
+    : (STATUS_OF_TYPE[String(error.code)] ?? STATUS_OF_TYPE[String(error.type)] ?? 502);
+}
+
+/** Says what a failed response means: try again, go without a setting, fail this item, or stop the run. */
+export function faultOf({ status: outer, headers, body, json, who, keyVariable }: Failure): Error {
+  const error = errorIn(json);
+  const status = statusOf(outer, error);
+  const isPage = /^\s*</.test(body);
+  const said = excerpt(isPage ? "a web page" : typeof error?.message === "string" ? error.message : body, 400);
+  const problem = `${who} answered ${outer}: ${said || "nothing"}`;
+  const detail = error ? JSON.stringify(error) : isPage ? "" : body;
+  const wait = waitOf(status, headers, body);
+
+  if (SPENT.test(detail) || (status === 402 && wait === undefined)) {
+    return new ModelUnusable(problem, { fix: "The quota or credit is spent: add to it, or wait until it renews." });
+  }
+  if (status !== 429 && (TOO_LONG.test(detail) || status === 413)) {
+    return promptTooLong(said, "Raise the server's context length (for ollama:, --context), or lower --max-tokens.");
+  }
+  if ([400, 403].includes(status) && FILTERED.test(detail)) return new Filtered(said);
+  if ([401, 403].includes(status) || BAD_KEY.test(detail)) {
+    return new ModelUnusable(problem, { fix: `Check the key in ${keyVariable}, and that it may use this model.` });
+  }
+  if (NO_HOST_FOR_SETTINGS.test(detail)) return new Rejected(problem, detail);
+  if ([404, 405].includes(status) || status < 400 || NO_MODEL.test(detail)) {
+    return new ModelUnusable(problem, { fix: "Check the model's name and the base URL, which often ends in /v1." });
+  }
+  if (status === 429 && /request too large/i.test(detail)) return new CallFailed(problem);
+  if (
+    [402, 429, 529].includes(status) ||
+    (status === 503 && /busy|pending requests|loading model|overloaded/i.test(detail))
+  ) {
+    return new PassingFault(problem, "busy", wait);
+  }
+  // llama.cpp and Ollama give 500 for a schema that they cannot compile.
+  const passing =
+    [408, 409, 425].includes(status) || (status >= 500 && !/json.?schema|response_format|grammar/i.test(detail));
+  return passing ? new PassingFault(problem, "failed", wait) : new Rejected(problem, detail);
+}

@@ -1,0 +1,51 @@
+import { distinct } from "../../base/lists.js";
+import { assistant, type Message, type Output, type Request, type Schema, user } from "../model.js";
+import { answerField } from "../resolve.js";
+import type { Setting, WireRequest } from "./wire.js";
+
+/** Servers want an object at the root of a schema. */
+function schemaOf(output: Output | undefined): Schema | undefined {
+  if (output?.kind !== "choice") return output?.kind === "json" ? output.schema : undefined;
+  const answer = { type: "string", enum: distinct(output.choices) };
+  return { type: "object", properties: { answer }, required: ["answer"], additionalProperties: false };
+}
+
+function withShapeShown(messages: readonly Message[], schema: Schema): Message[] {
+  const shape = `Reply with one JSON object of this JSON Schema, and nothing else:\n${JSON.stringify(schema)}`;
+  const last = messages.at(-1);
+  return last?.role === "user" ? messages.with(-1, user(`${last.content}\n\n${shape}`)) : [...messages, user(shape)];
+}
+
+const GO_ON = "Go on from exactly where you stopped. Do not repeat what you have written.";
+
+/** The nearest thing to a request that goes without some settings. */
+export function wireRequestOf(request: Request, without: ReadonlySet<Setting>): WireRequest {
+  const { output, maxTokens } = request;
+  const unless = <T>(setting: Setting, value: T) => (without.has(setting) ? undefined : value);
+  const schema = schemaOf(output);
+  const prefill = schema ? undefined : request.prefill?.trimEnd() || undefined;
+  // A choice needs no JSON: its prompt asks for the bare text.
+  const describes = output?.kind === "json" && without.has("json_schema");
+  const messages = describes ? withShapeShown(request.messages, output.schema) : request.messages;
+  return {
+    messages: prefill && without.has("prefill") ? [...messages, assistant(prefill), user(GO_ON)] : messages,
+    prefill: unless("prefill", prefill),
+    schema: unless("json_schema", schema),
+    jsonMode: describes && !without.has("json_object"),
+    temperature: unless("temperature", request.temperature),
+    seed: unless("seed", request.seed),
+    maxTokens,
+    reasoning: unless("reasoning", request.reasoning),
+    without,
+  };
+}
+
+/** The text as the request wanted it: a bare choice, or the prefill and its continuation, once. */
+export function wantedText(text: string, { output, prefill }: Request, sent: WireRequest): string {
+  if (output?.kind === "choice") return answerField(text) ?? text;
+  if (!prefill?.trim() || output?.kind === "json") return text;
+  if (text.trimStart().startsWith(prefill.trim())) return text.trimStart();
+  // A new turn starts without the space that a continuation would have.
+  const gap = !sent.prefill && /^[\p{L}\p{N}]/u.test(text) ? prefill.slice(prefill.trimEnd().length) || " " : "";
+  return prefill.trimEnd() + gap + text;
+}

@@ -1,0 +1,93 @@
+import { InputError } from "../../base/errors.js";
+import { hashOf } from "../../base/hash.js";
+import { lookUp } from "../../base/names.js";
+import type { ModelEntry } from "../config.js";
+import { estimatePrompt, estimateTokens, type OpenModel, type Reply, type Request } from "../model.js";
+import { splitThinking } from "../thinking.js";
+import { Filtered } from "./classify.js";
+import { wantedText } from "./fallbacks.js";
+import { httpClient } from "./http.js";
+import { PROVIDERS, type Provider } from "./providers.js";
+import { Refusals } from "./refusals.js";
+import type { WireReply, WireRequest } from "./wire.js";
+
+const SECRET = /key|secret|password|authorization|token$/i;
+
+function baseUrlOf(kind: string, given: string | undefined, { address, keyVariables }: Provider): string {
+  const text = given ?? (address && (process.env[address.variable] || address.url));
+  // OLLAMA_HOST is often a bare host.
+  const bare = kind === "ollama" && text && !text.includes("://");
+  const full = bare ? `http://${text}${/:\d+$/.test(text) ? "" : ":11434"}` : text;
+  if (!full || !/^https?:\/\//.test(full) || !URL.canParse(full)) {
+    throw new InputError({
+      problem: `${kind}: needs its server's base URL`,
+      fix: `Write ${kind}:NAME@http://localhost:8000/v1.`,
+    });
+  }
+  const url = new URL(full);
+  if (url.username || url.password || [...url.searchParams.keys()].some((name) => SECRET.test(name))) {
+    const fix = `The URL is stored with every run: put the key in ${keyVariables[0]}.`;
+    throw new InputError({ problem: `the URL of ${url.host} holds a password or key`, fix });
+  }
+  // The providers' own clients take these without the version.
+  const version =
+    url.pathname === "/" && ["anthropic", "google"].includes(kind) ? new URL(address?.url ?? full).pathname : "";
+  return url.origin + version + url.pathname.replace(/(\/chat\/completions)?\/*$/, "") + url.search;
+}
+
+function completed(reply: WireReply, request: Request, sent: WireRequest): Reply {
+  const inline = splitThinking(reply.text);
+  const { input, output } = reply.tokens;
+  const counted = typeof input === "number" && typeof output === "number";
+  return {
+    ...reply,
+    text: reply.stop === "refusal" || !inline.text ? inline.text : wantedText(inline.text, request, sent),
+    thinking: reply.thinking ?? inline.thinking,
+    tokens: counted ? { input, output } : { input: estimatePrompt(sent.messages), output: estimateTokens(reply.text) },
+    warnings: counted ? reply.warnings : ["the server does not count tokens, so they are estimated"],
+  };
+}
+
+/** A model on a server: `NAME` or `NAME@URL` of one of the providers. */
+export function hostedBackEnd(
+  kind: string,
+  spec: string,
+  { body: extra = {}, keyVariable: ownVariable, identity, context }: ModelEntry & { context: number },
+): Pick<OpenModel, "generate" | "identify" | "close"> {
+  const provider = lookUp("provider", kind, PROVIDERS);
+  const [, model = spec, givenUrl] = /^(.+?)@(\w+:\/\/.*)$/.exec(spec) ?? [];
+  const baseUrl = baseUrlOf(kind, givenUrl, provider);
+  const keyVariable =
+    ownVariable ?? provider.keyVariables.find((name) => process.env[name]) ?? provider.keyVariables[0];
+  const key = process.env[keyVariable]?.trim() || undefined;
+  const { post, close } = httpClient({ who: `${model} at ${baseUrl}`, key, keyVariable, extra });
+  const endpoint = { model, baseUrl, key, context, post };
+  const refusals = new Refusals((request, signal) => provider.wire(request, endpoint, signal), provider.lacks);
+  const body = JSON.parse(JSON.stringify(extra, (name, value) => (SECRET.test(name) ? hashOf(value) : value)));
+
+  return {
+    close,
+    identify: async () => ({
+      provider: kind,
+      model,
+      server: identity ?? baseUrl,
+      body,
+      ...(kind === "ollama" && { context }),
+    }),
+    async generate(request, live) {
+      // Checked only now, since a finished run repeats without a key.
+      if (!key && (ownVariable || !provider.keyOptional)) {
+        throw new InputError({ problem: `${kind}:${model} needs a key`, fix: `Set ${keyVariable}.` });
+      }
+      try {
+        const { reply, sent } = await refusals.call(request, live?.signal);
+        const whole = completed(reply, request, sent);
+        live?.onText?.(whole.text);
+        return whole;
+      } catch (error) {
+        if (error instanceof Filtered) return { text: error.message, stop: "refusal", tokens: { input: 0, output: 0 } };
+        throw error;
+      }
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import type { Dispatcher } from "undici";
+import { codeOf, messageOf } from "../../base/errors.js";
+import { isRecord } from "../../base/json.js";
+import { PassingFault } from "../faults.js";
+import { errorIn, faultOf } from "./classify.js";
+import type { Body, Endpoint } from "./wire.js";
+
+const LARGEST_REPLY = 64 * 2 ** 20;
+const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|ERR_SSL/;
+/** A shorter key is a placeholder such as "none", which a reply may hold by chance. */
+const REAL_KEY_LENGTH = 12;
+
+export function merged(body: Body, extra: Body): Body {
+  const result = { ...body };
+  for (const [key, value] of Object.entries(extra)) {
+    const own = result[key];
+    result[key] = isRecord(own) && isRecord(value) ? merged(own, value) : value;
+  }
+  return result;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+async function openConnections(): Promise<Dispatcher> {
+  const { Agent, EnvHttpProxyAgent } = await import("undici");
+  // A model may think for longer than the default of 300 s. The deadline is ours.
+  const options = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY };
+  const proxied = Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name));
+  const noProxy = `localhost,127.0.0.1,[::1],${process.env.no_proxy ?? process.env.NO_PROXY ?? ""}`;
+  return proxied ? new EnvHttpProxyAgent({ ...options, noProxy }) : new Agent(options);
+}
+
+interface Client {
+  who: string;
+  key: string | undefined;
+  keyVariable: string;
+  /** The user's own fields for every request. */
+  extra: Body;
+}
+
+/** The one way to a server, for every provider. The key is taken out of whatever comes back. */
+export function httpClient({ who, key, keyVariable, extra }: Client): {
+  post: Endpoint["post"];
+  close(): Promise<void>;
+} {
+  let connections: Promise<Dispatcher> | undefined;
+  const redacted = (text: string) => (key ? text.replaceAll(key, "[key]") : text);
+
+  async function exchange(url: string, headers: Record<string, string>, body: Body, signal?: AbortSignal) {
+    try {
+      connections ??= openConnections();
+      const { origin, pathname, search } = new URL(url);
+      const response = await (await connections).request({
+        origin,
+        path: pathname + search,
+        method: "POST",
+        headers: { ...headers, "content-type": "application/json" },
+        body: JSON.stringify(merged(body, extra)),
+        signal,
+      });
+      return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+    } catch (error) {
+      signal?.throwIfAborted();
+      const unreachable = UNREACHABLE.test(codeOf(error) ?? "");
+      const what = unreachable ? "cannot be reached" : "broke off the connection";
+      throw new PassingFault(
+        redacted(`${who} ${what}: ${messageOf(error) || codeOf(error)}`),
+        unreachable ? "unreachable" : "failed",
+      );
+    }
+  }
+
+  return {
+    async post(url, requestHeaders, body, signal) {
+      const { status, headers, text } = await exchange(url, requestHeaders, body, signal);
+      const json = parsed(key && key.length >= REAL_KEY_LENGTH ? redacted(text) : text);
+      if (status === 200 && isRecord(json) && !errorIn(json)) return json;
+      throw faultOf({ status, headers, body: redacted(text), json: parsed(redacted(text)), who, keyVariable });
+    },
+    async close() {
+      const closing = connections;
+      connections = undefined;
+      await (await closing)?.destroy();
+    },
+  };
+}

@@ -1,0 +1,137 @@
+import type {
+  JSONSchema7,
+  LanguageModelV3,
+  LanguageModelV3CallOptions,
+  LanguageModelV3GenerateResult,
+} from "@ai-sdk/provider";
+import { MentalizeError, messageOf } from "../../base/errors.js";
+import { excerpt } from "../../base/text.js";
+import { PassingFault } from "../faults.js";
+import { assistant } from "../model.js";
+import { merged } from "./http.js";
+import { type Body, type Endpoint, type Wire, type WireReply, type WireRequest, withoutLengths } from "./wire.js";
+
+type Settings = { baseURL: string; apiKey: string | undefined; fetch: typeof fetch };
+
+/** A provider's package, and what it needs beside the common options. */
+interface Package {
+  open(settings: Settings, model: string): Promise<LanguageModelV3>;
+  options(request: WireRequest): Partial<LanguageModelV3CallOptions>;
+  /** Fields for which the package has no option. */
+  fields?(request: WireRequest): Body;
+}
+
+const THINKING_BUDGETS = { none: 0, low: 1024, medium: 4096, high: 16_384 };
+/** Anthropic demands a limit. This one leaves room to think. */
+const ANTHROPIC_LIMIT = 32_000;
+
+function optionsOf({
+  messages,
+  prefill,
+  schema,
+  jsonMode,
+  temperature,
+  seed,
+  maxTokens,
+}: WireRequest): LanguageModelV3CallOptions {
+  const turns = prefill ? [...messages, assistant(prefill)] : messages;
+  const json = { type: "json", name: "reply", schema: schema && (withoutLengths(schema) as JSONSchema7) } as const;
+  return {
+    prompt: turns.map(({ role, content }) =>
+      role === "system" ? { role, content } : { role, content: [{ type: "text", text: content }] },
+    ),
+    responseFormat: schema || jsonMode ? json : undefined,
+    temperature,
+    seed,
+    maxOutputTokens: maxTokens,
+  };
+}
+
+function replyOf(result: LanguageModelV3GenerateResult, raw: Body, model: string): WireReply {
+  const { content, finishReason, usage, warnings, response } = result;
+  const partsOf = (type: string) =>
+    content.flatMap((part) => (part.type === type && "text" in part ? part.text : [])).join("");
+  const text = partsOf("text");
+  // Google sends no candidate at all when thinking has used up the limit.
+  const thoughtItAway = !text && !finishReason.raw && (usage.outputTokens.reasoning ?? 0) > 0;
+  const refused = finishReason.unified === "content-filter";
+  if (finishReason.unified === "error" || !(finishReason.raw || text || refused || thoughtItAway)) {
+    throw new PassingFault(`${model} sent no whole reply`);
+  }
+  return {
+    text: refused ? text || (finishReason.raw ?? "") : text,
+    thinking: partsOf("reasoning") || undefined,
+    stop: refused ? "refusal" : finishReason.unified === "length" || thoughtItAway ? "length" : "end",
+    tokens: { input: usage.inputTokens.total, output: usage.outputTokens.total },
+    served: response?.modelId ?? (typeof raw.modelVersion === "string" ? raw.modelVersion : undefined),
+    dropped: warnings.flatMap((warning) => (warning.type === "unsupported" ? warning.feature : [])),
+  };
+}
+
+/** The package writes the request and reads the reply. Sending is ours, so that all faults are sorted in one place. */
+const viaPackage =
+  ({ open, options, fields }: Package): Wire =>
+  async (request, { model, baseUrl, key, post }: Endpoint, signal) => {
+    let raw: Body | undefined;
+    const send: typeof fetch = async (url, init) => {
+      const body = merged(JSON.parse(String(init?.body)), fields?.(request) ?? {});
+      raw = await post(String(url), Object.fromEntries(new Headers(init?.headers)), body, signal);
+      return Response.json(raw);
+    };
+    const language = await open({ baseURL: baseUrl, apiKey: key, fetch: send }, model);
+    try {
+      return replyOf(await language.doGenerate({ ...optionsOf(request), ...options(request) }), raw ?? {}, model);
+    } catch (error) {
+      if (!raw || error instanceof MentalizeError) throw error;
+      throw new PassingFault(`${model} sent a reply of the wrong form (${excerpt(messageOf(error))})`);
+    }
+  };
+
+export const openAi = viaPackage({
+  open: async (settings, model) => (await import("@ai-sdk/openai")).createOpenAI(settings).chat(model),
+  options: ({ reasoning, maxTokens }) => ({
+    maxOutputTokens: undefined,
+    providerOptions: { openai: { reasoningEffort: reasoning, maxCompletionTokens: maxTokens } },
+  }),
+});
+
+export const anthropic = viaPackage({
+  open: async (settings, model) => (await import("@ai-sdk/anthropic")).createAnthropic(settings)(model),
+  options({ reasoning, maxTokens = ANTHROPIC_LIMIT, without }) {
+    if (!reasoning || reasoning === "none") {
+      return {
+        maxOutputTokens: maxTokens,
+        providerOptions: reasoning && { anthropic: { thinking: { type: "disabled" } } },
+      };
+    }
+    if (!without.has("reasoning level")) {
+      return {
+        maxOutputTokens: maxTokens,
+        providerOptions: { anthropic: { thinking: { type: "adaptive" }, effort: reasoning } },
+      };
+    }
+    // The package adds the budget to the limit.
+    const budgetTokens = Math.min(THINKING_BUDGETS[reasoning], Math.floor(maxTokens * 0.75));
+    return {
+      maxOutputTokens: maxTokens - budgetTokens,
+      providerOptions: { anthropic: { thinking: { type: "enabled", budgetTokens } } },
+    };
+  },
+});
+
+export const google = viaPackage({
+  open: async (settings, model) => (await import("@ai-sdk/google")).createGoogleGenerativeAI(settings)(model),
+  options({ reasoning, schema, jsonMode, without }) {
+    const byBudget = reasoning === "none" || without.has("reasoning level");
+    const thinking =
+      reasoning && (byBudget ? { thinkingBudget: THINKING_BUDGETS[reasoning] } : { thinkingLevel: reasoning });
+    return {
+      responseFormat: schema || jsonMode ? { type: "json" } : undefined,
+      providerOptions: thinking && {
+        google: { thinkingConfig: { ...thinking, includeThoughts: reasoning !== "none" } },
+      },
+    };
+  },
+  // The package would send the older `responseSchema`, which has trouble with unions.
+  fields: ({ schema }) => (schema ? { generationConfig: { responseJsonSchema: withoutLengths(schema) } } : {}),
+});

@@ -1,0 +1,116 @@
+import { availableParallelism } from "node:os";
+import { getLlama, type Llama, type LlamaContextSequence, LlamaLogLevel, type Token } from "node-llama-cpp";
+import { InputError, messageOf } from "../../base/errors.js";
+import { ModelUnusable, promptTooLong } from "../faults.js";
+import type { Live, Reply, Request } from "../model.js";
+import { splitThinking } from "../thinking.js";
+import { patternOf } from "./output-pattern.js";
+import { promptRenderer } from "./prompt.js";
+import { LONGEST_DRAFT, Sampler } from "./sampler.js";
+import { LONGEST_PIECE, Writer } from "./writer.js";
+
+export interface EngineOptions {
+  weights: string;
+  adapter?: string;
+  /** In tokens; never more than the model was trained for. */
+  context: number;
+}
+
+export interface Engine {
+  /** One call at a time: sequences that decode together receive each other's tokens. */
+  generate(request: Request, live?: Live): Promise<Reply>;
+  close(): Promise<void>;
+}
+
+/** Free text has no other bound, and small models loop. */
+const DEFAULT_TEXT_TOKENS = 1024;
+/** The engine would drop the start of a full context, in silence. */
+const SPARE_TOKENS = LONGEST_PIECE + LONGEST_DRAFT + 1;
+
+let starting: Promise<Llama> | undefined;
+
+function startLlama(): Promise<Llama> {
+  starting ??= getLlama({ build: "never", skipDownload: true, progressLogs: false, logLevel: LlamaLogLevel.disabled })
+    .then((llama) => {
+      // More threads than cores, which is the default on small machines, makes it ten times slower.
+      llama.maxThreads = Math.max(1, Math.min(availableParallelism(), llama.cpuMathCores));
+      return llama;
+    })
+    .catch((cause) => {
+      const fix = "Reinstall with optional dependencies, or use a model on a server.";
+      throw new ModelUnusable(`llama.cpp could not start (${messageOf(cause)})`, { fix, cause });
+    });
+  return starting;
+}
+
+async function loadSequence({ weights, adapter, context }: EngineOptions): Promise<LlamaContextSequence> {
+  const llama = await startLlama();
+  const model = await llama.loadModel({ modelPath: weights }).catch((cause) => {
+    const fix = "It may be damaged or cut short, too large for this machine, or of a kind that llama.cpp lacks.";
+    throw new InputError({ file: weights, problem: `the model does not load (${messageOf(cause)})`, fix, cause });
+  });
+  const contextSize = Math.min(context, model.trainContextSize);
+  try {
+    // On a CPU, flash attention rounds differently by batch size, which would make replies depend on earlier calls.
+    const flashAttention = llama.gpu ? "auto" : false;
+    const settings = {
+      contextSize,
+      threads: llama.maxThreads,
+      flashAttention,
+      swaFullCache: true,
+      lora: adapter,
+    } as const;
+    return (await model.createContext(settings)).getSequence();
+  } catch (cause) {
+    await model.dispose();
+    const fix = adapter ? "Check that the adapter was made for this model, or lower --context." : "Lower --context.";
+    throw new ModelUnusable(`${weights} could not be given a context (${messageOf(cause)})`, { fix, cause });
+  }
+}
+
+export async function startEngine(options: EngineOptions): Promise<Engine> {
+  const sequence = await loadSequence(options);
+  const { model } = sequence;
+  const render = promptRenderer(model, options.weights);
+  const context = Math.min(options.context, model.trainContextSize);
+
+  function roomAfter(prompt: readonly Token[]): number {
+    const room = context - SPARE_TOKENS - prompt.length;
+    if (room > 0) return room;
+    const fix =
+      context < model.trainContextSize
+        ? `Raise --context; this model takes up to ${model.trainContextSize}.`
+        : "That is the most that --context can be for this model: name one with a longer context.";
+    throw promptTooLong(`${prompt.length} tokens, of ${context}`, fix);
+  }
+
+  async function generate(request: Request, live: Live = {}): Promise<Reply> {
+    const started = performance.now();
+    const { tokens: prompt, thinks } = render(request);
+    const pattern = patternOf(request.output);
+    const limit = Math.min(roomAfter(prompt), request.maxTokens ?? (pattern || thinks ? context : DEFAULT_TEXT_TOKENS));
+    const { temperature = 0, seed = 0, sample = 0 } = request;
+    const sampler = new Sampler(sequence, { temperature, seed: `${seed}/${sample}`, signal: live.signal });
+    const writer = new Writer({ model, sampler, prompt, limit, onText: thinks ? undefined : live.onText });
+
+    const thought = !thinks || (await writer.writeFreely("</think>"));
+    if (thinks && thought) writer.force("\n\n");
+    const thinking = writer.text;
+    if (thought && request.prefill && !pattern) writer.force(request.prefill);
+    const finished = thought && (await (pattern ? writer.write(pattern) : writer.writeFreely()));
+    const text = writer.text.slice(thinking.length);
+    if (thinks) live.onText?.(text);
+    return {
+      ...(thinks
+        ? { text, thinking: thinking.replace(/<\/?think>/g, "").trim() }
+        : pattern
+          ? { text }
+          : splitThinking(text)),
+      stop: finished ? "end" : "length",
+      tokens: { input: prompt.length, output: writer.tokens.length },
+      seconds: (performance.now() - started) / 1000,
+    };
+  }
+
+  return { generate, close: () => model.dispose() };
+}

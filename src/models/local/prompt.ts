@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto";
+import { Template } from "@huggingface/jinja";
+import type { LlamaModel, Token } from "node-llama-cpp";
+import { InputError, messageOf } from "../../base/errors.js";
+import { CallFailed } from "../faults.js";
+import type { Request } from "../model.js";
+
+export interface RenderedPrompt {
+  tokens: Token[];
+  /** The model will think before it replies. */
+  thinks: boolean;
+}
+
+/** Renders requests with the model's own chat template, and nothing added. */
+export function promptRenderer(model: LlamaModel, file: string): (request: Request) => RenderedPrompt {
+  const source = model.fileInfo.metadata.tokenizer.chat_template;
+  if (!source) {
+    throw new InputError({ file, problem: "the model has no chat template", fix: "Name an instruction-tuned model." });
+  }
+  const template = new Template(source);
+  const { bos, bosString, eosString, shouldPrependBosToken } = model.tokens;
+
+  // A story that holds "<|im_end|>" must not end its turn. Tokenizing the two sides of a seam apart keeps it text.
+  const seam = randomUUID();
+  const defused = (content: string): string =>
+    [...new Set(model.tokenize(content, true))]
+      .filter((token) => model.getTokenAttributes(token).control)
+      .map((token) => model.detokenize([token], true))
+      .reduce((text, special) => text.split(special).join(special.slice(0, 1) + seam + special.slice(1)), content);
+
+  return ({ messages, reasoning = "none" }) => {
+    let rendered: string;
+    try {
+      rendered = template.render({
+        messages: messages.map(({ role, content }) => ({ role, content: defused(content) })),
+        add_generation_prompt: true,
+        bos_token: bosString ?? "",
+        eos_token: eosString ?? "",
+        enable_thinking: reasoning !== "none",
+        // Some templates print today's date, which would change the replies from one day to the next.
+        date_string: "26 Jul 2024",
+      });
+    } catch (cause) {
+      throw new CallFailed(`the chat template of ${file} refused the conversation (${messageOf(cause)})`, { cause });
+    }
+    const tokens = rendered
+      .split(seam)
+      .flatMap((part, index) => model.tokenize(part, true, index > 0 ? "trimLeadingSpace" : undefined));
+    if (shouldPrependBosToken && bos !== null && tokens[0] !== bos) tokens.unshift(bos);
+    return { tokens, thinks: /<think>\s*$/.test(rendered) || (reasoning !== "none" && source.includes("<think>")) };
+  };
+}

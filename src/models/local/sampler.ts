@@ -1,0 +1,98 @@
+import type {
+  ControlledEvaluateInputItem,
+  LlamaContextSequence,
+  LlamaGrammarEvaluationState,
+  Token,
+} from "node-llama-cpp";
+import { below, seeded } from "../../base/random.js";
+
+export interface Decoding {
+  temperature: number;
+  seed: string;
+  signal?: AbortSignal;
+}
+
+export const LONGEST_DRAFT = 7;
+const LONGEST_MATCH = 6;
+const PROMPT_STEP = 256;
+
+/** Guesses the next tokens: what followed the last ones when they came before. Replies copy much of their prompt. */
+function draftAfter(tokens: readonly Token[]): Token[] {
+  const last = tokens.length - 1;
+  let best = { length: 0, end: last - 1 };
+  for (let end = last - 1; end >= 0 && best.length < LONGEST_MATCH; end--) {
+    let length = 0;
+    while (length < LONGEST_MATCH && length <= end && tokens[end - length] === tokens[last - length]) length++;
+    if (length > best.length) best = { length, end };
+  }
+  const size = best.length === LONGEST_MATCH ? LONGEST_DRAFT : best.length > 0 ? 3 : 1;
+  return tokens.slice(best.end + 1, best.end + 1 + size);
+}
+
+/**
+ * Gives the model's next token after any list of tokens, reusing the context that it shares with the last list.
+ *
+ * No step decodes a token alone. llama.cpp rounds a lone token differently from one in a batch, so a reply would
+ * depend on which call filled the context. The extra places in a batch check a draft, which also saves steps; a
+ * wrong draft changes nothing.
+ */
+export class Sampler {
+  #checked: { tokens: readonly Token[]; from: number; picks: (Token | null | undefined)[] } | undefined;
+
+  constructor(
+    readonly sequence: LlamaContextSequence,
+    readonly decoding: Decoding,
+  ) {}
+
+  /** Recurrent models cannot take tokens back cheaply. */
+  get #canUndo(): boolean {
+    return !this.sequence.needsCheckpoints;
+  }
+
+  async next(tokens: readonly Token[]): Promise<Token | undefined> {
+    const checked = this.#checked;
+    if (checked && tokens.length >= checked.from && tokens.every((token, index) => token === checked.tokens[index])) {
+      return checked.picks[tokens.length - checked.from] ?? undefined;
+    }
+    const start = await this.#load(tokens, 1);
+    const all = this.#canUndo ? tokens.concat(draftAfter(tokens)) : tokens;
+    const batch = all.slice(start).map((token, index): ControlledEvaluateInputItem => {
+      const length = start + index + 1;
+      return length < tokens.length
+        ? token
+        : [token, { generateNext: { token: true, options: this.#options(length) } }];
+    });
+    const outputs = await this.sequence.controlledEvaluate(batch);
+    const picks = outputs.slice(tokens.length - 1 - start).map((output) => output?.next.token);
+    this.#checked = { tokens: all, from: tokens.length, picks };
+    return picks[0] ?? undefined;
+  }
+
+  /** The next token among those that a grammar allows. */
+  async nextWithin(tokens: readonly Token[], grammar: LlamaGrammarEvaluationState): Promise<Token | undefined> {
+    const start = await this.#load(tokens, this.#canUndo ? 2 : 1);
+    // Another seed than that of the free draw, which has just been turned down.
+    const options = { ...this.#options(-tokens.length), grammarEvaluationState: grammar };
+    for await (const token of this.sequence.evaluate(tokens.slice(start), options)) return token;
+    return undefined;
+  }
+
+  /** The engine's defaults would cut the distribution, and seed it with the time. */
+  #options(draw: number) {
+    const { temperature, seed } = this.decoding;
+    return { temperature, topK: 0, topP: 1, seed: temperature > 0 ? below(2 ** 31, seeded(seed, draw)) : 0 };
+  }
+
+  /** Loads all but the last few tokens, in steps so that Ctrl-C is heard. Gives the index of the first one left. */
+  async #load(tokens: readonly Token[], leave: number): Promise<number> {
+    const { sequence, decoding } = this;
+    await sequence.adaptStateToTokens(tokens.slice(0, -leave), false); // true would splice in stale state
+    decoding.signal?.throwIfAborted();
+    while (tokens.length - sequence.nextTokenIndex >= PROMPT_STEP + leave) {
+      const start = sequence.nextTokenIndex;
+      await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(start, start + PROMPT_STEP));
+      decoding.signal?.throwIfAborted();
+    }
+    return sequence.nextTokenIndex;
+  }
+}

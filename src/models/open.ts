@@ -1,0 +1,104 @@
+import { randomUUID } from "node:crypto";
+import { homedir } from "node:os";
+import type { Preparing } from "../base/download.js";
+import { InputError } from "../base/errors.js";
+import { unknownName } from "../base/names.js";
+import { type ModelEntry, namedModels } from "./config.js";
+import { withDeadline } from "./deadline.js";
+import { hostedBackEnd } from "./hosted/hosted.js";
+import { PROVIDERS } from "./hosted/providers.js";
+import { localBackEnd } from "./local/local.js";
+import { type Model, type OpenModel, type Sampling, withSampling } from "./model.js";
+import { retrying } from "./retry.js";
+import { throttled } from "./throttle.js";
+
+export const DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct";
+export const DEFAULT_CONCURRENCY = 16;
+const DEFAULT_CONTEXT = 16_384;
+
+export interface ModelOptions extends Sampling, Preparing {
+  /** In tokens, for `local:` and `ollama:`. */
+  context?: number;
+  /** The seconds that a server may take over one call. */
+  timeout?: number;
+  /** A ceiling on calls in flight. */
+  concurrency?: number;
+  /** The file of named models. */
+  config?: string;
+}
+
+/** Your own model. Give it an `identity` for its calls to be replayed in later runs; change that whenever it changes. */
+export type OwnModel = Model & { identity?: string };
+
+type BackEnd = Pick<OpenModel, "generate" | "identify" | "close" | "serial">;
+
+function ownBackEnd(model: OwnModel | OpenModel, concurrency: number): BackEnd {
+  if ("identify" in model) return model;
+  const identity = { own: model.id, identity: model.identity ?? randomUUID() };
+  return {
+    generate: throttled(model, concurrency).generate,
+    identify: async () => identity,
+    close: async () => {},
+    serial: false,
+  };
+}
+
+function backEndOf(id: string, entry: ModelEntry, options: ModelOptions, names: readonly string[]): BackEnd {
+  const spec = entry.model ?? id;
+  const [, kind = spec, rest = ""] = /^([^:]*):(.*)$/s.exec(spec) ?? [];
+  const {
+    context = entry.context ?? DEFAULT_CONTEXT,
+    timeout = entry.timeout,
+    concurrency = DEFAULT_CONCURRENCY,
+  } = options;
+  const kinds = ["local", ...Object.keys(PROVIDERS)];
+  if (!kinds.includes(kind)) {
+    const valid = [...names, ...kinds.map((known) => `${known}:${rest || "NAME"}`)];
+    const shown = rest.includes("@") ? `${kind}:${rest.split("@")[0]}` : spec; // an address may hold a key
+    throw unknownName(
+      "model",
+      shown,
+      valid.map((name) => name.split("@")[0] ?? name),
+      `The default is ${DEFAULT_MODEL}.`,
+    );
+  }
+  if (!rest) throw new InputError({ problem: `the model "${spec}" has no name`, fix: `Write ${kind}:NAME.` });
+  if (kind === "local") {
+    const source = rest.replace(/^~(?=\/)/, homedir()); // a shell does not expand it after "local:"
+    return { ...localBackEnd(source, { context, onPrepare: options.onPrepare, signal: options.signal }), serial: true };
+  }
+  const { generate, identify, close } = hostedBackEnd(kind, rest, { ...entry, context });
+  const model = retrying(throttled(withDeadline({ id, generate }, timeout), concurrency));
+  return { generate: model.generate, identify, close, serial: false };
+}
+
+/**
+ * Opens a model by name. Options win over the settings of a named model. Close it when done.
+ * @example const model = await openModel("compatible:qwen@http://localhost:8000/v1", { temperature: 0.3 })
+ */
+export async function openModel(
+  source: string | OwnModel | OpenModel = DEFAULT_MODEL,
+  options: ModelOptions = {},
+): Promise<OpenModel> {
+  const id = typeof source === "string" ? source : source.id;
+  const named = typeof source === "string" ? await namedModels(options.config) : {};
+  const opened =
+    typeof source !== "string" && "identify" in source ? { ...source.sampling, prices: source.prices } : {};
+  const entry: ModelEntry = (Object.hasOwn(named, id) && named[id]) || opened;
+  const backEnd =
+    typeof source === "string"
+      ? backEndOf(id, entry, options, Object.keys(named))
+      : ownBackEnd(source, options.concurrency ?? DEFAULT_CONCURRENCY);
+  const { temperature = entry.temperature ?? 0, maxTokens = entry.maxTokens, reasoning = entry.reasoning } = options;
+  const sampling = { temperature, maxTokens, reasoning };
+  return {
+    id,
+    sampling,
+    prices: entry.prices,
+    serial: backEnd.serial,
+    identify: () => backEnd.identify(),
+    generate: (request, live) => backEnd.generate(withSampling(request, sampling), live),
+    // A model that was passed in stays its owner's to close.
+    close: async () => (typeof source === "string" ? backEnd.close() : undefined),
+  };
+}

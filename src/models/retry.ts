@@ -1,0 +1,72 @@
+import { CallFailed, ModelUnusable, PassingFault } from "./faults.js";
+import type { Model } from "./model.js";
+
+const ATTEMPTS = 8;
+/** A server that has never answered is more likely at the wrong address than restarting. */
+const ATTEMPTS_AT_FIRST_CONTACT = 3;
+const LONGEST_WAIT_SECONDS = 300;
+/** This many calls given up in a row mean that the fault is not theirs. */
+const OUTAGE = 5;
+
+const backOff = (failures: number): number => Math.min(30, 0.1 * 2 ** failures) * (0.5 + Math.random() / 2);
+
+export function sleep(seconds: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const stop = () => {
+      clearTimeout(timer);
+      reject(signal?.reason);
+    };
+    const timer = setTimeout(() => {
+      signal?.removeEventListener("abort", stop);
+      resolve();
+    }, seconds * 1000);
+    signal?.addEventListener("abort", stop, { once: true });
+  });
+}
+
+function tooLongToWait(fault: PassingFault, seconds: number): ModelUnusable {
+  const time = new Date(Date.now() + seconds * 1000).toLocaleString("sv", { timeZoneName: "short" });
+  return new ModelUnusable(fault.message, {
+    fix: `It asks for a wait of ${Math.ceil(seconds / 60)} minutes: resume after ${time}.`,
+  });
+}
+
+/** Tries a call again after a passing fault, waiting as the server asks or else ever longer. */
+export function retrying(model: Model): Model {
+  let successes = 0;
+  let givenUpInARow = 0;
+
+  function giveUp(fault: PassingFault, tries: number): Error {
+    const problem = `${fault.message} (tried ${tries} times)`;
+    const isOutage = ++givenUpInARow >= OUTAGE || fault.kind === "unreachable";
+    if (!isOutage) return new CallFailed(problem);
+    return new ModelUnusable(problem, { fix: "Check the address, the network, and that the server is running." });
+  }
+
+  return {
+    id: model.id,
+    async generate(request, live) {
+      const count = { failed: 0, busy: 0, busySeconds: 0 };
+      for (;;) {
+        try {
+          const reply = await model.generate(request, live);
+          successes++;
+          givenUpInARow = 0;
+          return reply;
+        } catch (fault) {
+          if (!(fault instanceof PassingFault)) throw fault;
+          const failures = fault.kind === "busy" ? ++count.busy : ++count.failed;
+          const seconds = fault.waitSeconds || backOff(failures);
+          if (seconds > LONGEST_WAIT_SECONDS) throw tooLongToWait(fault, seconds);
+          if (fault.kind === "busy") count.busySeconds += seconds;
+          const attempts = fault.kind === "unreachable" && successes === 0 ? ATTEMPTS_AT_FIRST_CONTACT : ATTEMPTS;
+          if (count.failed >= attempts || count.busySeconds > 2 * LONGEST_WAIT_SECONDS) {
+            throw giveUp(fault, count.failed + count.busy);
+          }
+          await sleep(seconds, live?.signal);
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import type { Trace } from "../beliefs/trace.js";
+
+/** All that a method may see. It has no gold and no tags, so a method cannot cheat. */
+export interface Problem {
+  story: string;
+  /** How the story's world works, such as what people notice. Every method is told these alike. */
+  rules?: string;
+  question: string;
+  choices?: readonly string[];
+  /** Who the model is to be while it answers. */
+  persona?: string;
+}
+
+export interface Answer {
+  answer: string;
+  reason?: string;
+  /** What the method took each holder to believe, sentence by sentence. */
+  trace?: Trace;
+  /** An answer that the method gave before its final one. */
+  earlier?: string;
+}
+
+export type Tags = Readonly<Record<string, string | number | boolean>>;
+
+export interface Item {
+  id: string;
+  /** Questions on one story share a key: they are not independent. */
+  storyKey: string;
+  problem: Problem;
+  /** The right answer. Where there are choices, it is the text of one. */
+  gold: string;
+  tags: Tags;
+  truth?: Trace;
+}
