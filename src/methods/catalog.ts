@@ -1,0 +1,55 @@
+import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { InputError } from "../base/errors.js";
+import { hashOf } from "../base/hash.js";
+import { importModule, isModulePath } from "../base/modules.js";
+import { lookUp } from "../base/names.js";
+import { cot } from "./cot.js";
+import type { Method } from "./method.js";
+import { perceptom } from "./perceptom.js";
+import { roletom, roletomNoReasoner, roletomNoSimulator } from "./roletom.js";
+import { simtom } from "./simtom.js";
+import { zeroShot } from "./zero-shot.js";
+
+export const methods = {
+  "zero-shot": zeroShot,
+  cot,
+  simtom,
+  perceptom,
+  roletom,
+  "roletom-no-simulator": roletomNoSimulator,
+  "roletom-no-reasoner": roletomNoReasoner,
+} as const satisfies Record<string, Method>;
+
+export interface NamedMethod {
+  name: string;
+  method: Method;
+  /** Of its prompts and code. A run resumes only with the same. */
+  hash: string;
+}
+
+/** The built-in methods share their prompts' parts, so they share one hash. */
+function hashOfPrompts(): string {
+  const folder = new URL(".", import.meta.url);
+  const files = readdirSync(folder).filter((name) => /(?<!\.d)\.[jt]s$/.test(name));
+  return hashOf(files.sort().map((name) => readFileSync(new URL(name, folder), "utf8").replaceAll("\r", "")));
+}
+
+/** A method from its name, the path of a module whose default export it is, or the function itself. */
+export async function loadMethod(source: string | Method): Promise<NamedMethod> {
+  if (typeof source === "function") {
+    const builtIn = Object.entries(methods).find(([, method]) => method === source);
+    // What a closure holds cannot be hashed, so its results are always worked out anew. Its calls still replay.
+    return builtIn ? loadMethod(builtIn[0]) : { name: source.name || "custom", method: source, hash: randomUUID() };
+  }
+  if (!isModulePath(source)) {
+    const method = lookUp<Method>("method", source, methods, "For your own, give its path: ./mine.js.");
+    return { name: source, method, hash: hashOfPrompts() };
+  }
+  const { exports, hash } = await importModule(source);
+  if (typeof exports.default !== "function") {
+    const fix = "Write: export default async (problem, model) => ({ answer })";
+    throw new InputError({ file: source, problem: "its default export is not a function", fix });
+  }
+  return { name: source, method: exports.default as Method, hash };
+}

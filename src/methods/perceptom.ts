@@ -1,0 +1,31 @@
+import { plain } from "../base/text.js";
+import { askAnswer, askJson } from "../models/ask.js";
+import type { Model } from "../models/model.js";
+import type { Problem } from "../problems/problem.js";
+import { numberedLines, sentencesOf } from "../problems/sentences.js";
+import { holdersOf } from "./holders.js";
+import type { Method } from "./method.js";
+import { NOTHING_KNOWN, PERCEPTION_RULE } from "./perception.js";
+import { answerAlone, bySentence, listUpTo, Name, personaOf, questionOf, rulesOf, turn } from "./prompt-parts.js";
+import { zeroShot } from "./zero-shot.js";
+
+const LIST_PERCEIVERS = `For each sentence, list all the people who perceive what it describes, named as the story names them. Whoever acts perceives their own act.
+Reply with a JSON object that has every sentence's number as a key, and its list of people as the value.`;
+
+async function perceiversOf(sentences: readonly string[], problem: Problem, model: Model): Promise<string[][]> {
+  const messages = [turn(PERCEPTION_RULE, rulesOf(problem), `Story:\n${numberedLines(sentences)}`, LIST_PERCEIVERS)];
+  const { value } = await askJson(model, { messages }, bySentence(sentences, listUpTo(10, Name)));
+  return sentences.map((_, index) => value[index + 1] ?? []);
+}
+
+/** PercepToM (Jung et al., 2024): lists who perceives each sentence, then answers from those that all holders did. */
+export const perceptom: Method = async (problem, model) => {
+  const holders = await holdersOf(problem, model);
+  if (holders.length === 0) return zeroShot(problem, model);
+  const { sentences } = sentencesOf(problem.story);
+  const perceivers = (await perceiversOf(sentences, problem, model)).map((names) => names.map(plain));
+  const kept = sentences.filter((_, index) => holders.every((holder) => perceivers[index]?.includes(plain(holder))));
+  const view = `What ${holders.join(" and ")} perceived of a story:\n${numberedLines(kept) || NOTHING_KNOWN}`;
+  const asked = turn(personaOf(problem), rulesOf(problem), view, questionOf(problem), answerAlone(problem));
+  return { answer: await askAnswer(model, { messages: [asked] }, problem.choices), reason: view };
+};

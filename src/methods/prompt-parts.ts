@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { labelOf } from "../base/text.js";
+import { askAnswer } from "../models/ask.js";
+import { type Message, type Model, user } from "../models/model.js";
+import type { Problem } from "../problems/problem.js";
+
+/** A user's turn, of the paragraphs that are present. */
+export const turn = (...paragraphs: readonly (string | false | undefined)[]): Message =>
+  user(paragraphs.filter(Boolean).join("\n\n"));
+
+export const personaOf = ({ persona }: Problem): string | undefined => persona && `Your character:\n${persona}`;
+
+export const rulesOf = ({ rules }: Problem): string | undefined => rules && `How this world works:\n${rules}`;
+
+export const storyOf = ({ story }: Problem): string => `Story:\n${story}`;
+
+export function questionOf({ question, choices }: Problem): string {
+  const lines = choices?.map((choice, index) => `${labelOf(index)}. ${choice}`);
+  return [`Question: ${question}`, ...(lines ? ["Choices:", ...lines] : [])].join("\n");
+}
+
+export const answerAlone = ({ choices }: Problem): string =>
+  choices
+    ? "Reply with the text of exactly one choice, and nothing else."
+    : "Reply with the answer alone, in as few words as you can.";
+
+/** The last turn of every method that reasons first. */
+export function finalAnswer(problem: Problem, conversation: readonly Message[], model: Model): Promise<string> {
+  const messages = [...conversation, turn("Now give your final answer.", questionOf(problem), answerAlone(problem))];
+  return askAnswer(model, { messages }, problem.choices);
+}
+
+// Bounds stop a small model from looping. They guide decoding only: a longer value is still a good reply.
+export const textUpTo = (maxLength: number) => z.string().meta({ maxLength });
+
+export const listUpTo = <T extends z.ZodType>(maxItems: number, item: T) => z.array(item).meta({ maxItems });
+
+export const Name = textUpTo(40);
+
+/** An object with a key for each sentence's number, so that a schema can demand every one. */
+export const bySentence = <T extends z.ZodType>(sentences: readonly string[], value: T) =>
+  z.object(Object.fromEntries(sentences.map((_, index) => [String(index + 1), value])));
