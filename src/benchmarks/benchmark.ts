@@ -1,0 +1,72 @@
+import { sha256 } from "../base/hash.js";
+import { seeded, shuffled } from "../base/random.js";
+import type { Item, Tags } from "../problems/problem.js";
+import type { DataSource } from "./source.js";
+
+/** A scored answer, as a benchmark's own measures see it. */
+export interface Marked {
+  item: string;
+  storyKey: string;
+  tags: Tags;
+  repeat: number;
+  gold: string;
+  /** Null where the reply was unparsed. */
+  answer: string | null;
+  score: number;
+  /** In the order shown. */
+  choices?: readonly string[];
+}
+
+export type Measures = Record<string, number | null>;
+
+/** Gives an answer a score from 0 to 1. */
+export type Scorer = (answer: string, item: Item) => number | boolean | Promise<number | boolean>;
+
+/** How a benchmark is sampled. */
+export interface Design {
+  /** Tags whose shares a sample keeps. By default, order and belief. */
+  strata?: readonly string[];
+  /** Items with the same unit, such as twins, are sampled together. */
+  unitOf?(item: Item): string;
+}
+
+export interface Benchmark extends Design {
+  name: string;
+  items: readonly Item[];
+  /** By default an answer scores 1 if it is the gold. */
+  score?: Scorer;
+  /** Of a user's module. A run resumes only with the same. */
+  hash?: string;
+  /** What the user should know of how it was read. */
+  notes?: readonly string[];
+}
+
+export interface Loading {
+  /** Empty for the default. */
+  variant: string;
+  seed: number;
+  /** A generator makes at least this many. */
+  atLeast: number;
+  /** The text of one of the source's files, checked against its hash. */
+  read(path: string): Promise<string>;
+}
+
+export interface BuiltIn extends Design {
+  about: string;
+  size: number;
+  variants: Readonly<Record<string, string>>;
+  source?: DataSource;
+  /** What to bear in mind beside published figures. */
+  caveat?: string;
+  load(loading: Loading): Promise<Item[]>;
+  measures?(results: readonly Marked[], seed: number): Measures;
+}
+
+export const storyKeyOf = (story: string): string => sha256(story).slice(0, 16);
+
+/** The same order for every model and method. */
+export const shuffledChoices = (choices: readonly string[], id: string, seed: number): string[] =>
+  shuffled(choices, seeded(seed, "choices", id));
+
+export const meanOrNull = (values: readonly number[]): number | null =>
+  values.length > 0 ? values.reduce((total, value) => total + value, 0) / values.length : null;

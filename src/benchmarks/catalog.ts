@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import type { Preparing } from "../base/download.js";
+import { isModulePath } from "../base/modules.js";
+import { lookUp, unknownName } from "../base/names.js";
+import type { Benchmark, BuiltIn } from "./benchmark.js";
+import { bigtom } from "./bigtom.js";
+import { hitom } from "./hitom.js";
+import { opentom } from "./opentom.js";
+import { itemsWhere, sampleOf, type Where } from "./sample.js";
+import { fetchFile, isFetched, readSource } from "./source.js";
+import { stories } from "./stories/stories.js";
+import { tombench } from "./tombench.js";
+import { tomi } from "./tomi.js";
+import { benchmarkFromFile, benchmarkFromModule } from "./user/user-benchmark.js";
+
+export const BUILT_IN: Readonly<Record<string, BuiltIn>> = { stories, tomi, bigtom, hitom, tombench, opentom };
+
+export interface Selection extends Preparing {
+  /** Sets the sample, the order of choices, and the generated stories. */
+  seed?: number;
+  /** The size of a seeded, stratified sample. */
+  limit?: number;
+  where?: Where;
+}
+
+/** The built-in benchmark that a name such as "hitom:vp" means, if any. */
+export function builtInOf(name: string): BuiltIn | undefined {
+  const [base = ""] = name.split(":");
+  return Object.hasOwn(BUILT_IN, base) ? BUILT_IN[base] : undefined;
+}
+
+async function loadBuiltIn(name: string, { seed = 0, limit = 0, onPrepare, signal }: Selection): Promise<Benchmark> {
+  const [base = "", ...rest] = name.toLowerCase().split(":");
+  const { source, variants, load, strata, unitOf } = lookUp(
+    "benchmark",
+    base,
+    BUILT_IN,
+    "For your own items, give a file's path.",
+  );
+  const variant = rest.join(":");
+  if (variant && !Object.hasOwn(variants, variant)) {
+    throw unknownName("variant", name, [base, ...Object.keys(variants).map((known) => `${base}:${known}`)]);
+  }
+  const read = async (file: string) => (source ? readSource(source, file, { onPrepare, signal }) : "");
+  return { name: name.toLowerCase(), items: await load({ variant, seed, atLeast: limit, read }), strata, unitOf };
+}
+
+async function loadWhole(name: string, selection: Selection): Promise<Benchmark> {
+  const isPath = !builtInOf(name) && (/[./\\]/.test(name) || name === "-" || existsSync(name));
+  if (!isPath) return loadBuiltIn(name, selection);
+  const load = isModulePath(name) ? benchmarkFromModule : benchmarkFromFile;
+  return { ...(await load(name, selection.seed ?? 0)), name: basename(name) };
+}
+
+/**
+ * A benchmark's items, filtered and sampled: a built-in name, a file of items, or a module that gives them.
+ * @example const { items } = await loadBenchmark("hitom", { where: { order: 2 }, limit: 20 })
+ */
+export async function loadBenchmark(source: string | Benchmark, selection: Selection = {}): Promise<Benchmark> {
+  const { seed = 0, limit = Infinity, where = {} } = selection;
+  const benchmark = typeof source === "string" ? await loadWhole(source, selection) : source;
+  const items = itemsWhere(benchmark.items, where, benchmark.name);
+  return { ...benchmark, items: sampleOf(items, { ...benchmark, limit, seed }) };
+}
+
+export interface BenchmarkListing {
+  name: string;
+  about: string;
+  items: number;
+  variants: Readonly<Record<string, string>>;
+  licence: string;
+  /** It needs no download. */
+  ready: boolean;
+}
+
+export const listBenchmarks = (): BenchmarkListing[] =>
+  Object.entries(BUILT_IN).map(([name, { about, size, variants, source }]) => ({
+    name,
+    about,
+    items: size,
+    variants,
+    licence: source?.licence ?? "MIT",
+    ready: !source || isFetched(source),
+  }));
+
+/** Downloads and checks the files of the named benchmarks, with all their variants; by default of all. */
+export async function fetchBenchmarks(
+  names: readonly string[],
+  onStart: (name: string) => void,
+): Promise<{ name: string; files: string[] }[]> {
+  const wanted = (names.length > 0 ? names : Object.keys(BUILT_IN).filter((name) => BUILT_IN[name]?.source)).map(
+    (name) => ({
+      name,
+      source: lookUp("benchmark", name.split(":")[0] ?? name, BUILT_IN).source,
+    }),
+  );
+  const fetched = [];
+  for (const { name, source } of wanted) {
+    onStart(name);
+    fetched.push({
+      name,
+      files: source ? await Promise.all(Object.keys(source.files).map((file) => fetchFile(source, file))) : [],
+    });
+  }
+  return fetched;
+}

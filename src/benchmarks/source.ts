@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { download, matches, type Preparing } from "../base/download.js";
+import { InputError } from "../base/errors.js";
+import { cacheFolder, readText } from "../base/files.js";
+
+/** Files of a GitHub repository at a pinned commit. */
+export interface DataSource {
+  repo: string;
+  commit: string;
+  licence: string;
+  /** Each file's SHA-256, by its path. */
+  files: Readonly<Record<string, string>>;
+}
+
+export const pathOf = ({ repo, commit }: DataSource, file: string): string =>
+  process.env.MENTALIZE_DATA
+    ? join(process.env.MENTALIZE_DATA, repo, file)
+    : join(cacheFolder(), "data", commit, repo, file);
+
+export const isFetched = (source: DataSource): boolean =>
+  Object.keys(source.files).every((file) => existsSync(pathOf(source, file)));
+
+/** The path of a checked copy of the file: from MENTALIZE_DATA if that is set, or else downloaded once. */
+export async function fetchFile(source: DataSource, file: string, preparing: Preparing = {}): Promise<string> {
+  const path = pathOf(source, file);
+  const checksum = { sha256: source.files[file] ?? "" };
+  const url = `https://raw.githubusercontent.com/${source.repo}/${source.commit}/${encodeURI(file)}`;
+  if (!process.env.MENTALIZE_DATA) {
+    const fix = `Check the network, or set MENTALIZE_DATA to a folder that holds ${source.repo}/${file}.`;
+    await download({ url, path, checksum, fix, ...preparing });
+  } else if (!existsSync(path)) {
+    const fix = `Put ${url} there, or unset MENTALIZE_DATA to download it.`;
+    throw new InputError({ file: path, problem: "there is no such file", fix });
+  }
+  if (await matches(path, checksum)) return path;
+  const fix = process.env.MENTALIZE_DATA
+    ? `Replace it with ${url}, byte for byte: converted line ends change the hash too.`
+    : "Delete it to download it again.";
+  throw new InputError({ file: path, problem: "the file is damaged or changed: it does not match its hash", fix });
+}
+
+export const readSource = async (source: DataSource, file: string, preparing?: Preparing): Promise<string> =>
+  readText(await fetchFile(source, file, preparing));

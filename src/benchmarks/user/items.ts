@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { InputError } from "../../base/errors.js";
+import { isRecord, parseJson } from "../../base/json.js";
+import { checked } from "../../base/shape.js";
+import type { Item, Tags } from "../../problems/problem.js";
+import { MAX_TEXT, tooLong } from "../../problems/story-file.js";
+import { storyKeyOf } from "../benchmark.js";
+import { choicesOf, goldOf, type Refuse, textOf } from "./choices.js";
+import { type Field, type Layout, layoutOf, REQUIRED } from "./fields.js";
+import type { RawRecord } from "./records.js";
+
+export const MAX_ITEMS = 1_000_000;
+
+const Truth = z.array(
+  z.object({ sentence: z.int().min(1), holder: z.array(z.string()), fact: z.string(), value: z.string().nullable() }),
+);
+
+function tagOf(value: unknown, fromTable = false): Tags[string] {
+  if (value instanceof Date) return value.toISOString().replace("T00:00:00.000Z", "");
+  if (typeof value === "object") return JSON.stringify(value);
+  if (typeof value !== "string" || !fromTable) return value as Tags[string];
+  // Spreadsheets write true and false in capitals.
+  if (/^(TRUE|FALSE|True|False)$/.test(value)) return value.toLowerCase();
+  return String(Number(value)) === value && Number.isFinite(Number(value)) ? Number(value) : value;
+}
+
+function itemOf(
+  record: Record<string, unknown>,
+  { place, fromTable }: RawRecord,
+  layout: Layout,
+  file: string,
+  ordinal: number,
+) {
+  const refuse: Refuse = (problem, fix) => {
+    throw new InputError({ file, place, problem, fix });
+  };
+  const given = (field: Field) => (layout.fields[field] === undefined ? undefined : record[layout.fields[field]]);
+  const text = (field: Field): string => {
+    const value = given(field);
+    const lines = Array.isArray(value) && (["story", "rules"].includes(field) || value.length === 1) ? value : [value];
+    const joined = lines.map((line) => textOf(line, field, refuse)).join("\n");
+    if (!joined && REQUIRED.includes(field)) refuse(`the ${field} is empty`);
+    if (joined.length > MAX_TEXT) refuse(tooLong(field));
+    return joined;
+  };
+  const [story, question, answer, rules, persona] = [
+    text("story"),
+    text("question"),
+    text("answer"),
+    text("rules"),
+    text("persona"),
+  ];
+  const choices = choicesOf(given("choices") ?? layout.choiceColumns.map((name) => record[name]), refuse);
+  const gold = choices && goldOf(answer, choices, refuse);
+  const truth = given("truth") || undefined;
+  const tags = layout.tags
+    .filter((name) => (record[name] ?? "") !== "")
+    .map((name) => [name, tagOf(record[name], fromTable)]);
+  const item: Item = {
+    id: text("id") || String(ordinal),
+    storyKey: text("storyKey") || storyKeyOf(story),
+    problem: { story, ...(rules && { rules }), question, ...(choices && { choices }), ...(persona && { persona }) },
+    gold: gold?.text ?? answer,
+    tags: Object.fromEntries(tags),
+  };
+  if (truth) {
+    const where = {
+      file,
+      place: `${place}, truth`,
+      fix: "It must be a belief trace; rename the field if it is something else.",
+    };
+    item.truth = checked(
+      Truth,
+      typeof truth === "string" && truth.startsWith("[") ? parseJson(truth, file, where.place) : truth,
+      where,
+    );
+  }
+  return { item, gold };
+}
+
+/** Checks every record, and makes items of them. */
+export function itemsFrom(records: Iterable<RawRecord>, file: string): Item[] {
+  const items: Item[] = [];
+  const layouts = new Map<string, Layout>();
+  const placeOfId = new Map<string, string>();
+  const firstPlace: { byLetter?: string; twoWays?: string } = {};
+  for (const raw of records) {
+    const { value, place } = raw;
+    if (items.length === MAX_ITEMS) {
+      throw new InputError({ file, place, problem: `there are more than ${MAX_ITEMS.toLocaleString("en")} items` });
+    }
+    if (!isRecord(value)) {
+      throw new InputError({
+        file,
+        place,
+        problem: "an item must be an object with a story, a question and an answer",
+      });
+    }
+    const names = Object.keys(value);
+    const layout = layouts.get(names.join("\0")) ?? layoutOf(names, { file, place });
+    layouts.set(names.join("\0"), layout);
+    const { item, gold } = itemOf(value, raw, layout, file, items.length + 1);
+    const earlier = placeOfId.get(item.id);
+    if (earlier) throw new InputError({ file, place, problem: `the id "${item.id}" is that of ${earlier} too` });
+    placeOfId.set(item.id, place);
+    if (gold?.byLetter) firstPlace.byLetter ??= place;
+    if (gold?.twoWays) firstPlace.twoWays ??= place;
+    items.push(item);
+  }
+  if (firstPlace.byLetter && firstPlace.twoWays) {
+    const problem = `the answer is the text of one choice and the letter of another, and ${firstPlace.byLetter} answers by letter`;
+    throw new InputError({ file, place: firstPlace.twoWays, problem, fix: "Give every answer as text." });
+  }
+  if (items.length === 0) throw new InputError({ file, problem: "it holds no items" });
+  return items;
+}

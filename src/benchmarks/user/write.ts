@@ -1,0 +1,39 @@
+import { open } from "node:fs/promises";
+import { extname } from "node:path";
+import { codeOf, InputError, messageOf } from "../../base/errors.js";
+import type { Item } from "../../problems/problem.js";
+
+/** An item in the users' format. It reads back with nothing lost. */
+export function recordOf({ id, storyKey, problem, gold, tags, truth }: Item): Record<string, unknown> {
+  const { story, rules, persona, question, choices } = problem;
+  return { id, storyKey, story, rules, persona, question, choices, answer: gold, ...tags, truth };
+}
+
+export function* itemLines(items: readonly Item[]): Iterable<string> {
+  for (const item of items) yield `${JSON.stringify(recordOf(item))}\n`;
+}
+
+/** Writes JSON Lines to a new file. It never replaces one. */
+export async function writeItems(items: readonly Item[], file: string): Promise<void> {
+  if (!["", ".jsonl", ".ndjson"].includes(extname(file).toLowerCase())) {
+    throw new InputError({
+      file,
+      problem: "items are written as JSON Lines",
+      fix: "Give the file the extension .jsonl.",
+    });
+  }
+  const handle = await open(file, "wx").catch((cause) => {
+    const exists = codeOf(cause) === "EEXIST";
+    throw new InputError({
+      file,
+      problem: exists ? "it exists already" : messageOf(cause),
+      fix: "Name a new file in an existing folder.",
+      cause,
+    });
+  });
+  try {
+    for (const line of itemLines(items)) await handle.appendFile(line);
+  } finally {
+    await handle.close();
+  }
+}

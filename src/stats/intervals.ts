@@ -1,0 +1,47 @@
+import { sum } from "../base/lists.js";
+
+export type Interval = [low: number, high: number];
+
+/** Values by story. Those of one story are not independent. */
+export type Clusters = readonly (readonly number[])[];
+
+const Z = 1.959964; // 95%
+
+/** The mean of all values, and its variance when whole stories are what is drawn. */
+function clustered(clusters: Clusters): { count: number; mean: number; variance: number } {
+  const count = sum(clusters.map(({ length }) => length));
+  const mean = sum(clusters.map(sum)) / count;
+  const squares = sum(clusters.map((values) => (sum(values) - mean * values.length) ** 2));
+  // Few stories understate the variance. The correction is 1 where every story has one value.
+  const correction = (clusters.length / (clusters.length - 1)) * ((count - 1) / count);
+  return { count, mean, variance: (correction * squares) / count ** 2 };
+}
+
+/**
+ * A 95% interval for a mean score: Wilson's, on the number of independent items that the stories amount to (Kish's
+ * effective size). Unlike a bootstrap, it does not shrink to a point when every answer is right.
+ */
+export function scoreInterval(clusters: Clusters): Interval | null {
+  if (clusters.length === 0) return null;
+  const { count, mean, variance } = clustered(clusters);
+  const spread = mean * (1 - mean);
+  // Where the scores cannot show how alike a story's items are, they are taken to be wholly alike.
+  const wholeStories = count ** 2 / sum(clusters.map(({ length }) => length ** 2));
+  const size = spread < 1e-12 || clusters.length === 1 ? wholeStories : Math.min(count, spread / variance);
+  const centre = mean + Z ** 2 / (2 * size);
+  const margin = Z * Math.sqrt(Math.max(0, spread) / size + Z ** 2 / (4 * size ** 2));
+  const bound = (value: number) => value / (1 + Z ** 2 / size);
+  return [mean <= 0 ? 0 : bound(centre - margin), mean >= 1 ? 1 : bound(centre + margin)];
+}
+
+/**
+ * A 95% interval for a mean of paired differences: Bonett and Price's, by story. It adds one story won and one lost,
+ * which keeps its coverage in small samples.
+ */
+export function differenceInterval(clusters: Clusters): Interval | null {
+  if (clusters.length === 0) return null;
+  const size = Math.round(sum(clusters.map(({ length }) => length)) / clusters.length);
+  const { mean, variance } = clustered([...clusters, Array(size).fill(1), Array(size).fill(-1)]);
+  const margin = Z * Math.sqrt(variance);
+  return [Math.max(-1, mean - margin), Math.min(1, mean + margin)];
+}
