@@ -1,11 +1,18 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, MentalizeError, messageOf } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
+import { addAsk } from "./ask.js";
+import { addCompare } from "./compare.js";
+import { addData } from "./data.js";
+import { addEval } from "./eval.js";
+import { addExport } from "./export.js";
 import { Interrupted } from "./interrupt.js";
 import { printable } from "./output.js";
+import { addRuns } from "./runs.js";
+import { addShow } from "./show.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
-const COMMANDS: ((program: Command) => void)[] = [];
+const COMMANDS = [addEval, addAsk, addRuns, addShow, addCompare, addExport, addData];
 
 /** Runs the command line, and gives the exit status. */
 export async function main(argv: readonly string[]): Promise<number> {

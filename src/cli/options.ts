@@ -30,3 +30,19 @@ export const jsonOption = (): Option => new Option("--json", "print one JSON val
 
 export const seedOption = (sets: string): Option =>
   new Option("--seed <n>", `sets ${sets}`).argParser(wholeNumber(0)).default(0);
+
+/** Collects `tag=value`. Values of one tag are alternatives. */
+export function tagValue(text: string, earlier: Record<string, string[]> = {}): Record<string, string[]> {
+  const [, tag, value] = /^\s*([^=]*[^=\s])\s*=\s*(\S.*)$/.exec(text) ?? [];
+  if (!tag || !value) throw new InvalidArgumentError("Write tag=value, such as order=2.");
+  return { ...earlier, [tag]: [...(Object.hasOwn(earlier, tag) ? (earlier[tag] ?? []) : []), value] };
+}
+
+export const limitOption = (): Option =>
+  new Option("--limit <n>", "take a seeded, stratified sample of each benchmark").argParser(wholeNumber(1));
+
+export const whereOption = (): Option =>
+  new Option("--where <tag=value>", "keep only these items; repeatable").argParser(tagValue);
+
+export const examples = (...lines: readonly string[]): string =>
+  `\n${lines.length > 1 ? "Examples" : "Example"}:\n${lines.map((line) => `  mentalize ${line}`).join("\n")}`;

@@ -10,3 +10,10 @@ export const printJson = (value: unknown): void => console.log(JSON.stringify(va
 export const note = (text: string): void => console.error(printable(text));
 
 export const warn = (text: string): void => note(`warning: ${text}`);
+
+/** Writes data as it is, at the pace of the reader. */
+export async function printLines(lines: Iterable<string>): Promise<void> {
+  for (const line of lines) {
+    if (!process.stdout.write(line)) await new Promise((resolve) => process.stdout.once("drain", resolve));
+  }
+}

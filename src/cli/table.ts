@@ -1,7 +1,7 @@
 import stringWidth from "string-width";
 import { printable } from "./output.js";
 
-const FIGURE = /^[-+$]?[\d,.]+%?$|^[-–]?$/;
+const FIGURE = /^[-+<]?[\d,.]+%?$|^[-–]?$/;
 
 /** Lines up rows under a header, with columns of figures to the right. */
 export function table(header: readonly string[], body: readonly (readonly (string | number)[])[]): string {

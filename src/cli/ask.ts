@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import type { AskOptions } from "../evaluation/ask.js";
+import { interruptSignal } from "./interrupt.js";
+import { preparationBars, withModelSettings } from "./model-options.js";
+import { examples, jsonOption, seedOption, storeOption } from "./options.js";
+import { print, printJson } from "./output.js";
+
+type Flags = AskOptions & { choices?: string[]; rules?: string; json?: boolean };
+
+/** Choices that hold commas are separated by |. */
+const choiceList = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text.split(text.includes("|") ? "|" : ",").flatMap((choice) => choice.trim() || []),
+];
+
+async function action(file: string, question: string, { choices, rules, json, ...options }: Flags): Promise<void> {
+  const [{ ask }, { readStory }, { answerText }] = await Promise.all([
+    import("../evaluation/ask.js"),
+    import("../problems/story-file.js"),
+    import("./views/answer.js"),
+  ]);
+  const problem = { story: await readStory(file), rules, question, choices };
+  const { onPrepare, stop } = await preparationBars();
+  const answer = await ask(problem, { ...options, onPrepare, signal: interruptSignal("Interrupted.") }).finally(stop);
+  if (json) printJson(answer);
+  else print(answerText(problem, answer));
+}
+
+export function addAsk(program: Command): void {
+  const command = program
+    .command("ask")
+    .description("Answer a question on your own story, and show the belief trace")
+    .argument("<file>", "the story as text; - is standard input")
+    .argument("<question>")
+    .option("--choices <a,b>", "the possible answers, separated by commas or by |", choiceList)
+    .option("--rules <text>", "how the story's world works")
+    .option("--model <model>", "as for eval (default: the embedded one)")
+    .option("--method <method>", "as for eval", "roletom")
+    .addOption(seedOption("decoding"));
+  withModelSettings(command)
+    .addOption(storeOption())
+    .addOption(jsonOption())
+    .addHelpText(
+      "after",
+      examples('ask examples/story.txt "Where will Maren look for the key?" --choices "teapot,coat pocket"'),
+    )
+    .action(action);
+}

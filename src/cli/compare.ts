@@ -1,0 +1,37 @@
+import { type Command, Option } from "commander";
+import { examples, jsonOption, storeOption } from "./options.js";
+import { print, printJson, warn } from "./output.js";
+
+interface Flags {
+  store: string;
+  baseline?: string;
+  format: "text" | "markdown" | "latex" | "csv";
+  json?: boolean;
+}
+
+async function action(runs: string[], { format, json, ...options }: Flags): Promise<void> {
+  const [{ compare }, { formatComparison }, { comparisonText, comparisonWarnings }] = await Promise.all([
+    import("../evaluation/compare.js"),
+    import("../evaluation/comparison-formats.js"),
+    import("./views/comparison.js"),
+  ]);
+  const comparison = await compare(runs.length > 0 ? runs : ["last"], options);
+  if (json) printJson(comparison);
+  else print(format === "text" ? comparisonText(comparison) : formatComparison(comparison, format));
+  for (const warning of comparisonWarnings(comparison)) warn(warning);
+}
+
+export function addCompare(program: Command): void {
+  program
+    .command("compare")
+    .description("Merge runs into one table, with paired differences and tests")
+    .argument("[runs...]", "ids, the starts of ids, or last (default: last)")
+    .option("--baseline <name>", "the method or model to test against (default: the first row)")
+    .addOption(
+      new Option("--format <format>", "of the table").choices(["text", "markdown", "latex", "csv"]).default("text"),
+    )
+    .addOption(storeOption())
+    .addOption(jsonOption())
+    .addHelpText("after", examples("compare 3fa2 last --baseline zero-shot --format latex"))
+    .action(action);
+}

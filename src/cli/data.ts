@@ -1,0 +1,99 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { Selection } from "../benchmarks/catalog.js";
+import type { StoryOptions } from "../benchmarks/stories/stories.js";
+import type { Item } from "../problems/problem.js";
+import {
+  commaList,
+  examples,
+  jsonOption,
+  limitOption,
+  seedOption,
+  storeOption,
+  whereOption,
+  wholeNumber,
+} from "./options.js";
+import { note, print, printJson, printLines } from "./output.js";
+
+type Printing = { json?: boolean; out?: string };
+
+async function printItems(items: readonly Item[], { json, out }: Printing): Promise<void> {
+  const { itemLines, recordOf, writeItems } = await import("../benchmarks/user/write.js");
+  if (out === undefined) return json ? printJson(items.map(recordOf)) : printLines(itemLines(items));
+  await writeItems(items, out);
+  if (json) printJson({ file: out, items: items.length });
+  else note(`Wrote ${items.length} items to ${out}.`);
+}
+
+async function list({ json }: Printing): Promise<void> {
+  const [{ listBenchmarks }, { benchmarksText }] = await Promise.all([
+    import("../benchmarks/catalog.js"),
+    import("./views/benchmarks.js"),
+  ]);
+  if (json) printJson(listBenchmarks());
+  else print(benchmarksText(listBenchmarks()));
+}
+
+async function fetch(names: string[], { json }: Printing): Promise<void> {
+  const { fetchBenchmarks } = await import("../benchmarks/catalog.js");
+  const fetched = await fetchBenchmarks(names, (name) => note(`Fetching ${name}…`));
+  if (json) printJson(fetched);
+  else
+    print(
+      fetched
+        .map(
+          ({ name, files }) => `${name}: ${files.length === 1 ? "1 file" : `${files.length} files`}, checked by hash`,
+        )
+        .join("\n"),
+    );
+}
+
+async function show(source: string, flags: Selection & Printing): Promise<void> {
+  const { items, notes = [] } = await (await import("../benchmarks/catalog.js")).loadBenchmark(source, flags);
+  for (const text of notes) note(text);
+  await printItems(items, flags);
+}
+
+async function generate({ limit, ...flags }: StoryOptions & Printing & { limit?: number }): Promise<void> {
+  const { generateStories } = await import("../benchmarks/stories/stories.js");
+  await printItems(generateStories({ count: limit, ...flags }), flags);
+}
+
+function orderList(text: string): number[] {
+  if (commaList(text).every((order) => /^[0-4]$/.test(order))) return commaList(text).map(Number);
+  throw new InvalidArgumentError("Give orders from 0 to 4, such as 1,2.");
+}
+
+export function addData(program: Command): void {
+  const data = program.command("data").description("List, fetch, show and generate benchmarks");
+  data.addHelpText("after", examples("data list"));
+  // Every command takes --store, so that a script can pass it to all.
+  const command = (name: string, description: string, example: string) =>
+    data
+      .command(name)
+      .description(description)
+      .addOption(jsonOption())
+      .addOption(storeOption().hideHelp())
+      .addHelpText("after", examples(example));
+
+  command("list", "List the built-in benchmarks", "data list").action(list);
+  command("fetch", "Download benchmarks for use offline", "data fetch tomi hitom")
+    .argument("[names...]", "(default: all)")
+    .action(fetch);
+  command("show", "Print items as JSON Lines, as a model will see them", "data show hitom --where order=2 --limit 3")
+    .argument("<benchmark>", "a name, a file of items, or a module")
+    .addOption(limitOption())
+    .addOption(whereOption())
+    .addOption(seedOption("the sample and the order of choices"))
+    .action(show);
+  command(
+    "generate",
+    "Write new stories with their true traces, as JSON Lines",
+    "data generate --limit 200 --seed 7 --out stories.jsonl",
+  )
+    .option("--limit <n>", "how many items (default: 1000)", wholeNumber(1, 100_000))
+    .option("--orders <0,1,…>", "the orders of belief, from 0 to 4 (default: all)", orderList)
+    .option("--short", "leave out second objects, idle talk and digressions")
+    .option("--out <file>", "a new file to write (default: standard output)")
+    .addOption(seedOption("the stories"))
+    .action(generate);
+}

@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+import { examples, jsonOption, storeOption } from "./options.js";
+import { note, print, printJson } from "./output.js";
+
+async function action({ store, json }: { store: string; json?: boolean }): Promise<void> {
+  const { storedRuns } = await import("../evaluation/listing.js");
+  const runs = await storedRuns({ store });
+  if (json) return printJson(runs);
+  if (runs.length === 0) return note(`There are no runs in ${store} yet.`);
+  const { table } = await import("./table.js");
+  const rows = runs.map(({ run, created, complete, done, errors, total, benchmarks, models, methods }) => [
+    run,
+    `${created.slice(0, 16).replace("T", " ")} UTC`,
+    complete ? "complete" : errors > 0 ? `${errors} failed` : "incomplete",
+    `${done}/${total}`,
+    ...[benchmarks, methods, models].map((names) => names.join(", ")),
+  ]);
+  print(table(["run", "started", "state", "results", "benchmarks", "methods", "models"], rows));
+}
+
+export function addRuns(program: Command): void {
+  program
+    .command("runs")
+    .description("List the stored runs, the last used first")
+    .addOption(storeOption())
+    .addOption(jsonOption())
+    .addHelpText("after", examples("runs --store results"))
+    .action(action);
+}

@@ -1,0 +1,40 @@
+import { groupBy } from "../../base/lists.js";
+import { nameOf, type Trace } from "../../beliefs/trace.js";
+import type { Answer, Problem } from "../../problems/problem.js";
+import { sentencesOf } from "../../problems/sentences.js";
+
+const WIDTH = 88;
+
+function wrapped(text: string, indent: string): string {
+  const lines = text
+    .split("\n")
+    .flatMap((line) => line.match(new RegExp(`\\S.{0,${WIDTH - indent.length}}(?=\\s|$)|\\S+`, "g")) ?? []);
+  return lines.join(`\n${indent}`);
+}
+
+/** The story, with each belief shown under the sentence after which it changes. */
+export function traceText({ story, question }: Problem, trace: Trace): string {
+  const bySentence = groupBy(trace, ({ sentence }) => sentence);
+  const held = new Map<string, string | null>();
+  const lines = sentencesOf(story).sentences.flatMap((sentence, index) => {
+    const changes = (bySentence.get(index + 1) ?? []).flatMap(({ holder, fact, value }) => {
+      const name = `${nameOf(holder)}${fact === question ? "" : `, ${fact}`}`;
+      if (held.get(name) === value) return [];
+      held.set(name, value);
+      return `       -> ${wrapped(`${name}: ${value ?? "not known yet"}`, " ".repeat(10))}`;
+    });
+    return [`${String(index + 1).padStart(3)}. ${wrapped(sentence, "     ")}`, ...changes];
+  });
+  return lines.join("\n");
+}
+
+export function answerText(problem: Problem, { answer, reason, trace }: Answer): string {
+  const traced = trace && `Belief trace (an arrow marks each change):\n${traceText(problem, trace)}\n`;
+  const parts = [
+    traced,
+    `Question: ${problem.question}`,
+    reason && `Reason:   ${wrapped(reason, " ".repeat(10))}`,
+    `Answer:   ${answer}`,
+  ];
+  return parts.filter(Boolean).join("\n");
+}

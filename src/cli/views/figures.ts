@@ -1,0 +1,11 @@
+import type { Interval } from "../../stats/intervals.js";
+import { percent } from "../table.js";
+
+export const thousands = (count: number): string => count.toLocaleString("en");
+
+export const intervalText = (interval: Interval | null, format: (share: number) => string = percent): string =>
+  interval ? `[${format(interval[0])}, ${format(interval[1])}]` : "";
+
+/** In the currency of the prices, with enough digits for a cheap run. */
+export const money = (cost: number | null): string =>
+  cost === null ? "–" : cost.toFixed(cost >= 1 || cost === 0 ? 2 : 4);

@@ -1,0 +1,45 @@
+import { counted } from "../../base/text.js";
+import type { ItemDetail } from "../../evaluation/stored.js";
+import type { Message } from "../../models/model.js";
+import { traceText } from "./answer.js";
+
+const block = (title: string, text: string): string => `[${title}]\n${text.replace(/^(?=.)/gm, "  ")}`;
+
+/** A turn that goes on from the call before shows only what is new. */
+function callsText(calls: ItemDetail["calls"]): string[] {
+  let conversation: readonly Message[] = [];
+  return calls.map(({ request, reply }, index) => {
+    const goesOn =
+      conversation.length > 0 && conversation.every(({ content }, at) => request.messages[at]?.content === content);
+    const turns = request.messages
+      .slice(goesOn ? conversation.length : 0)
+      .map(({ role, content }) => block(role, content));
+    conversation = [...request.messages, { role: "assistant", content: reply.text }];
+    const facts = [
+      `${reply.tokens.input} tokens in`,
+      `${reply.tokens.output} out`,
+      ...(reply.stop === "end" ? [] : [`stop: ${reply.stop}`]),
+    ];
+    const title = `--- call ${index + 1}${goesOn ? `, going on from call ${index}` : ""} (${facts.join(", ")})`;
+    return [
+      title,
+      ...turns,
+      ...(reply.thinking ? [block("thinking", reply.thinking)] : []),
+      block("reply", reply.text),
+    ].join("\n");
+  });
+}
+
+export const itemText = (details: readonly ItemDetail[]): string =>
+  details
+    .map(({ item, result, calls }) => {
+      const { benchmark, model, method, repeat, status, answer, gold, cause, trace } = result;
+      const title = `=== ${item.id} of ${benchmark}: ${method} by ${model}${repeat > 0 ? `, repeat ${repeat + 1}` : ""} (${counted(calls.length, "call")})`;
+      const verdict = `${status}: ${cause ?? `answered "${answer}"`}; the gold is "${gold}"`;
+      return [
+        `${title}\n${verdict}`,
+        ...callsText(calls),
+        ...(trace ? [`--- trace\n${traceText(item.problem, trace)}`] : []),
+      ].join("\n\n");
+    })
+    .join("\n\n");

@@ -1,0 +1,97 @@
+import { distinct, groupBy } from "../../base/lists.js";
+import { counted } from "../../base/text.js";
+import { builtInOf } from "../../benchmarks/catalog.js";
+import type { Cell, Report } from "../../evaluation/report.js";
+import type { Summary } from "../../evaluation/summary.js";
+import { print, printJson, warn } from "../output.js";
+import { percent, table } from "../table.js";
+import { intervalText, money, thousands } from "./figures.js";
+
+const CHANCE_MARK = "~";
+
+/** Marks an accuracy whose interval holds chance. */
+function accuracyText({ accuracy, interval, chance }: Summary): string {
+  const atChance = interval && chance !== null && interval[0] <= chance && chance <= interval[1];
+  return `${percent(accuracy).padStart(5)}${atChance ? CHANCE_MARK : " "} ${intervalText(interval)}`;
+}
+
+function mainTable(cells: readonly Cell[]): string {
+  const columns: [string, (cell: Cell) => string | number, boolean?][] = [
+    ["method", ({ method }) => method],
+    ["n", ({ n }) => n],
+    ["accuracy [95%]", accuracyText],
+    ["chance", ({ chance }) => percent(chance)],
+    ["sd of repeats", ({ repeats }) => percent(repeats?.deviation), cells.some(({ repeats }) => repeats)],
+    ["unparsed", ({ unparsed }) => unparsed],
+    ["errors", ({ errors }) => errors, cells.some(({ errors }) => errors > 0)],
+    ["pending", ({ pending }) => pending, cells.some(({ pending }) => pending > 0)],
+    ["calls", ({ calls }) => thousands(calls)],
+    ["tokens in", ({ tokens }) => thousands(tokens.input)],
+    ["out", ({ tokens }) => thousands(tokens.output)],
+    ["cost", ({ cost }) => money(cost), cells.some(({ cost }) => cost !== null)],
+  ];
+  const shown = columns.filter(([, , wanted = true]) => wanted);
+  return table(
+    shown.map(([name]) => name),
+    cells.map((cell) => shown.map(([, of]) => of(cell))),
+  );
+}
+
+/** A column for each method; a row for each split and measure. */
+function detailTable(cells: readonly Cell[]): string | undefined {
+  const splits = distinct(cells.flatMap((cell) => Object.keys(cell.splits))).flatMap((tag) =>
+    distinct(cells.flatMap((cell) => Object.keys(cell.splits[tag] ?? {}))).map((value) => {
+      const summaries = cells.map((cell) => cell.splits[tag]?.[value]);
+      const count = Math.max(...summaries.map((summary) => summary?.scored ?? 0));
+      return [
+        tag === "belief" ? `${value} belief` : `${tag} ${value}`,
+        count,
+        ...summaries.map((summary) => (summary ? accuracyText(summary) : "")),
+      ];
+    }),
+  );
+  const shares = (name: string, of: (cell: Cell) => number | null | undefined) =>
+    cells.some((cell) => typeof of(cell) === "number")
+      ? [[name, "", ...cells.map((cell) => percent(of(cell)).padStart(5))]]
+      : [];
+  const measures = distinct(cells.flatMap((cell) => Object.keys(cell.measures))).flatMap((name) =>
+    shares(name, (cell) => cell.measures[name]),
+  );
+  const rows = [...splits, ...measures, ...shares("answer changed in the last turn", (cell) => cell.changedAnswers)];
+  return rows.length > 0 ? table(["", "n", ...cells.map(({ method }) => method)], rows) : undefined;
+}
+
+export function reportText({
+  run,
+  complete,
+  cells,
+  paid,
+}: Report & { paid?: { calls: number; cost: number } }): string {
+  const blocks = [...groupBy(cells, ({ benchmark, model }) => `${benchmark}, ${model}`)].flatMap(([title, group]) => [
+    `${title}\n${mainTable(group)}`,
+    detailTable(group),
+  ]);
+  const caveats = distinct(cells.flatMap(({ benchmark }) => builtInOf(benchmark)?.caveat ?? []));
+  const spent =
+    paid && ` Paid now: ${counted(paid.calls, "call")}${paid.cost > 0 ? `, costing ${money(paid.cost)}` : ""}.`;
+  const legend = `Figures are in %, with 95% intervals by story. ${CHANCE_MARK} marks those not told apart from chance.`;
+  return [
+    ...blocks,
+    [legend, ...caveats, `Run ${run} is ${complete ? "complete" : "incomplete"}.${spent ?? ""}`].join("\n"),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function printReport(report: Report, json?: boolean): void {
+  if (json) printJson(report);
+  else print(reportText(report));
+  const warnings = report.cells.flatMap((cell) => cell.warnings.map((text) => ({ cell, text })));
+  const severalModels = report.record.models.length > 1;
+  for (const [text, group] of groupBy(warnings, ({ text }) => text)) {
+    const names = group.map(
+      ({ cell }) => `${cell.method} on ${cell.benchmark}${severalModels ? ` by ${cell.model}` : ""}`,
+    );
+    warn(group.length === report.cells.length && group.length > 1 ? text : `${names.join(", ")}: ${text}`);
+  }
+}

@@ -1,0 +1,141 @@
+import { range } from "../base/lists.js";
+import {
+  costOf,
+  estimatePrompt,
+  estimateTokens,
+  type Model,
+  type OpenModel,
+  type Reply,
+  type Request,
+  type Schema,
+  type Tokens,
+} from "../models/model.js";
+import { type Draw, type Identified, identified, keyed } from "../runs/call-key.js";
+import { CallLog } from "../runs/call-log.js";
+import { listRuns } from "../runs/runs.js";
+import { DEFAULT_STORE, type Store, storeExists, withStore } from "../runs/store.js";
+import { answerOf } from "./answering.js";
+import { type EvalOptions, type Plan, planOf } from "./plan.js";
+import type { CellName, EvalRecord } from "./record.js";
+
+export interface EstimatedCell extends CellName {
+  n: number;
+  calls: number;
+  /** In the log already, or shared with another result. */
+  cachedCalls: number;
+  /** Of the calls still to be paid for. Hidden thinking comes on top. */
+  tokens: Tokens;
+  cost: number | null;
+}
+
+// Guesses at the size of replies. They put a RoleToM item of ToMi near the 1,029 tokens that its paper reports.
+const SHARE_OF_BOUND = 0.3;
+const REASONING_CHARACTERS = 1200;
+
+const filler = (characters: number): string => "word ".repeat(Math.ceil(characters / 5)).trim();
+
+function sampleOf(schema: Schema): unknown {
+  const { type, properties = {}, items = {}, minItems, maxItems = 2, maxLength = 100, minimum = 1 } = schema;
+  if ("const" in schema || schema.enum) return schema.enum?.[0] ?? schema.const;
+  if (schema.anyOf) return sampleOf(schema.anyOf[0] ?? {});
+  if (type === "object")
+    return Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, sampleOf(field)]));
+  if (type === "array") return range(minItems ?? Math.ceil(maxItems * SHARE_OF_BOUND)).map(() => sampleOf(items));
+  return type === "string"
+    ? filler(maxLength * SHARE_OF_BOUND)
+    : type === "boolean"
+      ? true
+      : type === "null"
+        ? null
+        : Math.max(1, minimum);
+}
+
+/** A reply of the right shape and a likely size, so that a method goes on to its next call. */
+function standIn({ messages, output, maxTokens = Infinity }: Request): Reply {
+  const text =
+    output?.kind === "choice"
+      ? (output.choices[0] ?? "")
+      : output?.kind === "json"
+        ? JSON.stringify(sampleOf(output.schema))
+        : filler(REASONING_CHARACTERS);
+  return {
+    text,
+    stop: "end",
+    tokens: { input: estimatePrompt(messages), output: Math.min(maxTokens, estimateTokens(text)) },
+  };
+}
+
+/** A local model's identity needs its files. Unless the store has met it, it has no calls there, and nothing is fetched. */
+async function subjectOf(model: OpenModel, store: Store | undefined): Promise<Identified> {
+  const met =
+    store && listRuns<EvalRecord>(store).some(({ record }) => record.models.some(({ id }) => id === model.id));
+  return met || !model.serial ? identified(model) : { model, identity: {}, hash: model.id };
+}
+
+async function estimatePlan(
+  { benchmarks, models, methods, seed, repeats }: Plan,
+  store?: Store,
+): Promise<EstimatedCell[]> {
+  const log = store && new CallLog(store);
+  const made = new Set<string>();
+  const counting = (cell: EstimatedCell, subject: Identified, draw: Draw): Model => ({
+    id: subject.model.id,
+    async generate(given) {
+      const { key, request } = keyed(given, subject, draw);
+      const logged = log?.find(key)?.reply;
+      const reply = logged ?? standIn(request);
+      // Stand-ins are all alike, so only a call that holds none can be known to be shared.
+      const name =
+        key.toString("latin1") +
+        (request.messages.some(({ content }) => content.includes("word word")) ? draw.inputId : "");
+      cell.calls++;
+      if (logged || made.has(name)) cell.cachedCalls++;
+      else
+        cell.tokens = {
+          input: cell.tokens.input + reply.tokens.input,
+          output: cell.tokens.output + reply.tokens.output,
+        };
+      made.add(name);
+      return reply;
+    },
+  });
+
+  const cells: EstimatedCell[] = [];
+  for (const { name: benchmark, items } of benchmarks) {
+    for (const model of models) {
+      const subject = await subjectOf(model, store);
+      for (const { name, method } of methods) {
+        const tokens = { input: 0, output: 0 };
+        const cell = {
+          benchmark,
+          model: model.id,
+          method: name,
+          n: items.length * repeats,
+          calls: 0,
+          cachedCalls: 0,
+          tokens,
+          cost: null,
+        };
+        for (const repeat of range(repeats)) {
+          for (const { id, problem } of items) {
+            // A method may well not accept a stand-in; its calls up to there are counted.
+            await answerOf(method, problem, counting(cell, subject, { seed, inputId: id, repeat })).catch(() => {});
+          }
+        }
+        cells.push({ ...cell, cost: model.prices ? costOf(cell.tokens, model.prices) : null });
+      }
+    }
+  }
+  return cells;
+}
+
+/** What `evaluate` would pay with the same options. It calls no model, and stores nothing. */
+export async function estimate(options: EvalOptions = {}): Promise<{ cells: EstimatedCell[] }> {
+  const plan = await planOf(options);
+  const { store = DEFAULT_STORE, fresh } = options;
+  return {
+    cells: await (storeExists(store) && !fresh
+      ? withStore(store, "read", (opened) => estimatePlan(plan, opened))
+      : estimatePlan(plan)),
+  };
+}

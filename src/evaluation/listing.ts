@@ -1,0 +1,37 @@
+import { listRuns, progressOf } from "../runs/runs.js";
+import { DEFAULT_STORE, storeExists, withStore } from "../runs/store.js";
+import type { EvalRecord } from "./record.js";
+
+export interface RunListing {
+  run: string;
+  created: string;
+  complete: boolean;
+  done: number;
+  errors: number;
+  total: number;
+  benchmarks: string[];
+  models: string[];
+  methods: string[];
+}
+
+/** The runs of a store, the last used first. */
+export async function storedRuns({ store: folder = DEFAULT_STORE }: { store?: string } = {}): Promise<RunListing[]> {
+  if (!storeExists(folder)) return [];
+  return withStore(folder, "read", (store) =>
+    listRuns<EvalRecord>(store).map((run) => {
+      const { done, failed } = progressOf(store, run);
+      const { benchmarks, models, methods } = run.record;
+      return {
+        run: run.id,
+        created: run.created,
+        complete: done === run.tasks,
+        done,
+        errors: failed,
+        total: run.tasks,
+        benchmarks: benchmarks.map(({ name }) => name),
+        models: models.map(({ id }) => id),
+        methods: methods.map(({ name }) => name),
+      };
+    }),
+  );
+}

@@ -1,0 +1,91 @@
+import { InputError } from "../base/errors.js";
+import { distinct } from "../base/lists.js";
+import type { Benchmark } from "../benchmarks/benchmark.js";
+import { loadBenchmark, type Selection } from "../benchmarks/catalog.js";
+import { loadMethod, type NamedMethod } from "../methods/catalog.js";
+import type { Method } from "../methods/method.js";
+import type { OpenModel } from "../models/model.js";
+import { DEFAULT_MODEL, type ModelOptions, type OwnModel, openModel } from "../models/open.js";
+import type { Limits } from "../runs/budget.js";
+
+export interface EvalOptions extends Selection, ModelOptions, Limits {
+  /** Names, files or modules. By default, "stories". */
+  benchmarks?: readonly (string | Benchmark)[];
+  models?: readonly (string | OwnModel | OpenModel)[];
+  /** Names, modules or functions. By default, "zero-shot". */
+  methods?: readonly (string | Method)[];
+  /** How many times to ask each item. */
+  repeats?: number;
+  /** Makes a new run that replays no earlier call. */
+  fresh?: boolean;
+  /** The store's folder. */
+  store?: string;
+  /** `resumed` of those done were done before. */
+  onProgress?(progress: { run: string; done: number; total: number; resumed: number }): void;
+  /** What the user should know before the run starts. */
+  onNote?(note: string): void;
+}
+
+export interface Plan {
+  benchmarks: Benchmark[];
+  models: OpenModel[];
+  methods: NamedMethod[];
+  seed: number;
+  repeats: number;
+}
+
+function refuseTwins(kind: string, names: readonly string[]): void {
+  const twin = names.find((name, index) => names.indexOf(name) !== index);
+  if (twin !== undefined)
+    throw new InputError({ problem: `two ${kind} are both named "${twin}"`, fix: "Rename one of them." });
+}
+
+function checkCounts(options: EvalOptions): void {
+  for (const name of ["limit", "repeats", "concurrency", "maxTokens"] as const) {
+    const value = options[name] ?? 1;
+    if (!Number.isInteger(value) || value < 1)
+      throw new InputError({ problem: `${name} must be a whole number from 1 up` });
+  }
+}
+
+/** Reads and checks everything that an evaluation names, before any model is fetched or called. */
+export async function planOf(options: EvalOptions): Promise<Plan> {
+  checkCounts(options);
+  const { seed = 0, repeats = 1 } = options;
+  const methods = await Promise.all(distinct(options.methods ?? ["zero-shot"]).map(loadMethod));
+  const models = await Promise.all(
+    distinct(options.models ?? [DEFAULT_MODEL]).map((model) => openModel(model, options)),
+  );
+  const unpriced = options.maxCost === undefined ? undefined : models.find(({ prices, serial }) => !prices && !serial);
+  if (unpriced) {
+    throw new InputError({
+      problem: `--max-cost needs the prices of ${unpriced.id}`,
+      fix: "Give them in mentalize.config.json.",
+    });
+  }
+
+  const sources = distinct(options.benchmarks ?? ["stories"]);
+  const loaded: Benchmark[] = [];
+  for (const source of sources) loaded.push(await loadBenchmark(source, options));
+  // Files of one name in different folders go by their paths.
+  const benchmarks = loaded.map((benchmark, index) => {
+    const source = sources[index];
+    const clashes = loaded.some((other) => other !== benchmark && other.name === benchmark.name);
+    return clashes && typeof source === "string" ? { ...benchmark, name: source } : benchmark;
+  });
+
+  refuseTwins(
+    "methods",
+    methods.map(({ name }) => name),
+  );
+  refuseTwins(
+    "models",
+    models.map(({ id }) => id),
+  );
+  refuseTwins(
+    "benchmarks",
+    benchmarks.map(({ name }) => name),
+  );
+  for (const note of benchmarks.flatMap(({ notes }) => notes ?? [])) options.onNote?.(note);
+  return { benchmarks, models, methods, seed, repeats };
+}

@@ -1,0 +1,128 @@
+import { sampleStandardDeviation } from "simple-statistics";
+import { distinct, groupBy } from "../base/lists.js";
+import { unknownName } from "../base/names.js";
+import { type Measures, meanOrNull } from "../benchmarks/benchmark.js";
+import { builtInOf } from "../benchmarks/catalog.js";
+import { tagOf } from "../benchmarks/sample.js";
+import { costOf, type Tokens } from "../models/model.js";
+import type { Run } from "../runs/runs.js";
+import type { Store } from "../runs/store.js";
+import { type CellName, cellKey, type EvalRecord } from "./record.js";
+import { type Summary, summaryOf } from "./summary.js";
+import { type Scored, type Tally, talliesOf } from "./tally.js";
+import { warningsOf } from "./warnings.js";
+
+/** The figures of one benchmark, model and method. */
+export interface Cell extends CellName, Summary {
+  /** `scored` + `errors`. `scored` includes `unparsed`. */
+  n: number;
+  unparsed: number;
+  errors: number;
+  /** Not tried yet, since the run was stopped. */
+  pending: number;
+  /** Every call that it used, at its original tokens and time. */
+  calls: number;
+  /** Those of the calls that were not paid for now. */
+  cachedCalls: number;
+  tokens: Tokens;
+  seconds: number;
+  /** Null where the model has no prices. */
+  cost: number | null;
+  /** By tag, then by the tag's value. */
+  splits: Record<string, Record<string, Summary>>;
+  /** The benchmark's own measures. */
+  measures: Measures;
+  /** Each repeat's accuracy, and their standard deviation. */
+  repeats?: { accuracies: number[]; deviation: number | null };
+  /** The share of final answers that differ from the method's earlier answer. */
+  changedAnswers?: number;
+  served: string[];
+  dropped: string[];
+  warnings: string[];
+}
+
+export interface Report {
+  run: string;
+  /** Every item has a score. */
+  complete: boolean;
+  cells: Cell[];
+  record: EvalRecord;
+}
+
+interface Reporting {
+  /** The tags to split by. */
+  by?: readonly string[];
+  /** By cell. */
+  paidCalls?: ReadonlyMap<string, number>;
+}
+
+function splitOf(scored: readonly Scored[], tag: string): Record<string, Summary> {
+  const groups = groupBy(
+    scored.filter((result) => tagOf(result, tag) !== undefined),
+    (result) => String(tagOf(result, tag)),
+  );
+  const values = [...groups.keys()].sort((one, other) => one.localeCompare(other, "en", { numeric: true }));
+  return Object.fromEntries(values.map((value) => [value, summaryOf(groups.get(value) ?? [])]));
+}
+
+function repeatsOf(scored: readonly Scored[]): Cell["repeats"] {
+  const accuracies = [...groupBy(scored, ({ repeat }) => repeat).values()].flatMap(
+    (results) => summaryOf(results).accuracy ?? [],
+  );
+  return { accuracies, deviation: accuracies.length > 1 ? sampleStandardDeviation(accuracies) : null };
+}
+
+function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], paidCalls }: Reporting): Cell {
+  const { benchmark, model, method, scored, errors, calls, tokens, seconds, served, dropped } = tally;
+  const planned = (record.benchmarks.find(({ name }) => name === benchmark)?.items ?? 0) * record.repeats;
+  const prices = record.models.find(({ id }) => id === model)?.prices;
+  const { accuracy, interval, chance } = summaryOf(scored);
+  const splits = by
+    .map((tag) => [tag, splitOf(scored, tag)] as const)
+    .filter(([, split]) => Object.keys(split).length > 0);
+  return {
+    benchmark,
+    model,
+    method,
+    n: scored.length + errors,
+    scored: scored.length,
+    unparsed: scored.filter(({ answer }) => answer === null).length,
+    errors,
+    pending: planned - scored.length - errors,
+    accuracy,
+    interval,
+    chance,
+    calls,
+    cachedCalls: Math.max(0, calls - (paidCalls?.get(cellKey(tally)) ?? 0)),
+    tokens,
+    seconds,
+    cost: prices ? costOf(tokens, prices) : null,
+    splits: Object.fromEntries(splits),
+    measures: builtInOf(benchmark)?.measures?.(scored, record.seed) ?? {},
+    repeats: record.repeats > 1 ? repeatsOf(scored) : undefined,
+    changedAnswers:
+      meanOrNull(scored.flatMap(({ changed }) => (changed === undefined ? [] : Number(changed)))) ?? undefined,
+    served,
+    dropped,
+    warnings: warningsOf(tally),
+  };
+}
+
+export function reportOf(store: Store, run: Run<EvalRecord>, reporting: Reporting = {}): Report {
+  const tallies = talliesOf(store, run);
+  const cells = tallies.map((tally) => cellOf(tally, run.record, reporting));
+  const absent = reporting.by?.find((tag) => !cells.some(({ splits }) => Object.hasOwn(splits, tag)));
+  if (absent !== undefined) {
+    throw unknownName(
+      "tag",
+      absent,
+      distinct(tallies.flatMap(({ scored }) => scored.flatMap(({ tags }) => Object.keys(tags)))),
+    );
+  }
+  return {
+    run: run.id,
+    complete: cells.every(({ errors, pending }) => errors + pending === 0),
+    cells,
+    record: run.record,
+  };
+}

@@ -1,0 +1,39 @@
+import { groupBy, sum } from "../base/lists.js";
+import { meanOrNull } from "../benchmarks/benchmark.js";
+import { type Interval, scoreInterval } from "../stats/intervals.js";
+import type { Scored } from "./tally.js";
+
+export interface Summary {
+  scored: number;
+  /** The mean score, from 0 to 1; null where nothing is scored. */
+  accuracy: number | null;
+  /** 95%, by story. */
+  interval: Interval | null;
+  /** What guessing among the choices would score; null where some item has none. */
+  chance: number | null;
+}
+
+/** Asking an item again gives no new item, so its repeats count as one score: their mean. */
+export function perItem(results: readonly Scored[]): readonly Scored[] {
+  if (results.every(({ repeat }) => repeat === 0)) return results;
+  return [...groupBy(results, ({ item }) => item).values()].map((repeats) => ({
+    ...(repeats[0] as Scored),
+    score: sum(repeats.map(({ score }) => score)) / repeats.length,
+  }));
+}
+
+export const byStory = (results: readonly { storyKey: string; score: number }[]): number[][] =>
+  [...groupBy(results, ({ storyKey }) => storyKey).values()].map((story) => story.map(({ score }) => score));
+
+export function summaryOf(results: readonly Scored[]): Summary {
+  const items = perItem(results);
+  const guesses = items.flatMap(({ choices, gold }) =>
+    choices ? choices.filter((choice) => choice === gold).length / choices.length : [],
+  );
+  return {
+    scored: results.length,
+    accuracy: meanOrNull(items.map(({ score }) => score)),
+    interval: scoreInterval(byStory(items)),
+    chance: guesses.length === items.length ? meanOrNull(guesses) : null,
+  };
+}

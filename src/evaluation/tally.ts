@@ -1,0 +1,68 @@
+import { distinct } from "../base/lists.js";
+import type { Marked } from "../benchmarks/benchmark.js";
+import type { Tokens } from "../models/model.js";
+import { type Result, type Run, resultsOf } from "../runs/runs.js";
+import type { Store } from "../runs/store.js";
+import type { Outcome } from "./answering.js";
+import { type CellName, cellKey, cellsIn, type EvalRecord, type Label } from "./record.js";
+
+export interface Scored extends Marked {
+  content: string;
+  /** Whether the final answer differs from an earlier one, where the method gave one. */
+  changed?: boolean;
+}
+
+/** A cell's results, without their traces and texts. */
+export interface Tally extends CellName {
+  scored: Scored[];
+  errors: number;
+  firstError?: { item: string; cause: string };
+  firstUnparsed?: { item: string; cause: string; reply: string };
+  calls: number;
+  cutOff: number;
+  tokens: Tokens;
+  seconds: number;
+  served: string[];
+  dropped: string[];
+  warnings: string[];
+}
+
+function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outcome>): void {
+  tally.calls += usage.calls.length;
+  tally.cutOff += usage.cutOff ?? 0;
+  tally.tokens.input += usage.tokens.input;
+  tally.tokens.output += usage.tokens.output;
+  tally.seconds += usage.seconds;
+  for (const list of ["served", "dropped", "warnings"] as const) {
+    if (usage[list]) tally[list] = distinct([...tally[list], ...usage[list]]);
+  }
+  const { item, storyKey, content, tags, repeat, gold, choices } = label;
+  if (!output) {
+    tally.errors++;
+    tally.firstError ??= { item, cause: failure ?? "" };
+    return;
+  }
+  if (output.status === "unparsed") tally.firstUnparsed ??= { item, cause: output.cause, reply: output.reply };
+  const { answer = null, earlier } = output.status === "unparsed" ? {} : output;
+  const changed = earlier === undefined ? undefined : earlier !== answer;
+  tally.scored.push({ item, storyKey, content, tags, repeat, gold, choices, answer, score: output.score, changed });
+}
+
+/** One for each benchmark, model and method of the run, even where nothing is done yet. */
+export function talliesOf(store: Store, run: Run<EvalRecord>): Tally[] {
+  const empty = (name: CellName): Tally => ({
+    ...name,
+    scored: [],
+    errors: 0,
+    calls: 0,
+    cutOff: 0,
+    tokens: { input: 0, output: 0 },
+    seconds: 0,
+    served: [],
+    dropped: [],
+    warnings: [],
+  });
+  const tallies = new Map(cellsIn(run.record).map((name) => [cellKey(name), empty(name)]));
+  for (const result of resultsOf<Label, Outcome>(store, run)) add(tallies.get(cellKey(result.label)) as Tally, result);
+  return [...tallies.values()];
+}

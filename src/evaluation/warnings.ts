@@ -1,0 +1,49 @@
+import { groupBy } from "../base/lists.js";
+import { counted, excerpt, labelOf } from "../base/text.js";
+import type { Scored, Tally } from "./tally.js";
+
+const SAME_POSITION = { share: 0.9, from: 10, aboveGold: 0.15 };
+const MANY_UNPARSED = 0.05;
+
+/** Such a model's score says where the gold stood, not what it understood. */
+function positionWarning(scored: readonly Scored[]): string | undefined {
+  const chosen = scored.flatMap(({ choices, answer, gold }) =>
+    choices && answer !== null ? { position: choices.indexOf(answer), goldPosition: choices.indexOf(gold) } : [],
+  );
+  const [top] = [...groupBy(chosen, ({ position }) => position)].sort(
+    ([, one], [, other]) => other.length - one.length,
+  );
+  if (!top || chosen.length < SAME_POSITION.from) return undefined;
+  const [position, { length: times }] = top;
+  const share = times / chosen.length;
+  const goldShare = chosen.filter(({ goldPosition }) => goldPosition === position).length / chosen.length;
+  if (share < SAME_POSITION.share || share - goldShare < SAME_POSITION.aboveGold) return undefined;
+  return `the model took the same position, choice ${labelOf(position)}, in ${times} of ${chosen.length} answers, so its score says little`;
+}
+
+/** What a reader of a cell's figures must know. */
+export function warningsOf({
+  scored,
+  errors,
+  firstError,
+  firstUnparsed,
+  cutOff,
+  served,
+  dropped,
+  warnings,
+}: Tally): string[] {
+  const unparsed = scored.filter(({ answer }) => answer === null).length;
+  const all = [
+    firstError &&
+      `${counted(errors, "item")} got no reply and ${errors === 1 ? "is" : "are"} not scored. Item ${firstError.item}: ${firstError.cause}`,
+    firstUnparsed &&
+      unparsed >= MANY_UNPARSED * scored.length &&
+      `${unparsed} of ${scored.length} results are unparsed and score 0. Item ${firstUnparsed.item}: ${firstUnparsed.cause}: ${JSON.stringify(excerpt(firstUnparsed.reply))}`,
+    positionWarning(scored),
+    cutOff > 0 && `${counted(cutOff, "reply", "replies")} ran into the token limit (--max-tokens, or the context)`,
+    served.length > 1 && `the replies came from several models: ${served.join(", ")}`,
+    dropped.length > 0 && `the server does not take ${dropped.join(" or ")}, so calls went without`,
+    ...warnings,
+  ];
+  return all.filter((warning) => typeof warning === "string");
+}

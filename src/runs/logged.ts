@@ -1,0 +1,38 @@
+import type { Model } from "../models/model.js";
+import type { Budget } from "./budget.js";
+import { type Draw, type Identified, keyed } from "./call-key.js";
+import type { CallLog, LoggedCall } from "./call-log.js";
+
+export interface Logging extends Draw {
+  log: CallLog;
+  budget: Budget;
+  signal?: AbortSignal;
+  onCall?(call: LoggedCall, paid: boolean): void;
+  onFailure?(error: unknown): void;
+}
+
+/** A model that replays what the log has, and writes every other call there before it returns. */
+export function logged(subject: Identified, logging: Logging): Model {
+  const { model } = subject;
+  const { log, budget, signal } = logging;
+  return {
+    id: model.id,
+    async generate(given, live) {
+      const { key, request } = keyed(given, subject, logging);
+      let paid = false;
+      const make = () => {
+        paid = true;
+        return budget.spend(model.prices, () => model.generate(request, { onText: live?.onText, signal }));
+      };
+      try {
+        const call = await log.replayOrMake(key, request, make);
+        if (!paid) live?.onText?.(call.reply.text);
+        logging.onCall?.(call, paid);
+        return call.reply;
+      } catch (error) {
+        logging.onFailure?.(error);
+        throw error;
+      }
+    },
+  };
+}

@@ -1,0 +1,133 @@
+import { randomBytes } from "node:crypto";
+import { InputError } from "../base/errors.js";
+import type { Store } from "./store.js";
+import type { Usage } from "./usage.js";
+
+export interface Run<Record = unknown> {
+  number: number;
+  id: string;
+  kind: string;
+  scope: string;
+  created: string;
+  tasks: number;
+  /** What reproduces it. */
+  record: Record;
+}
+
+export interface Result<Label = unknown, Out = unknown> {
+  task: number;
+  label: Label;
+  /** The id of the input's text. */
+  input: number;
+  usage: Usage;
+  /** It has one of these two. */
+  output?: Out;
+  failure?: string;
+}
+
+type RunRow = Omit<Run, "record"> & { record: string };
+
+const runOf = <Record>(row: RunRow): Run<Record> => ({ ...row, record: JSON.parse(row.record) });
+
+/** The newest run with this key, or a new one. Either becomes the `last` run. */
+export function startRun<Record>(
+  store: Store,
+  { kind, key, tasks, record, fresh }: { kind: string; key: string; tasks: number; record: Record; fresh: boolean },
+): Promise<Run<Record>> {
+  const newest = () =>
+    store.sql<RunRow>("SELECT * FROM runs WHERE kind = ? AND key = ? ORDER BY number DESC LIMIT 1").get(kind, key);
+  return store.write(() => {
+    if (fresh || !newest()) {
+      const id = randomBytes(5).toString("hex");
+      store
+        .sql("INSERT INTO runs (id, kind, key, scope, created, used, tasks, record) VALUES (?, ?, ?, ?, ?, 0, ?, '{}')")
+        .run(id, kind, key, fresh ? id : "", new Date().toISOString(), tasks);
+    }
+    // The record also holds what may change without making a new run, such as prices.
+    store
+      .sql("UPDATE runs SET used = (SELECT max(used) + 1 FROM runs), record = ? WHERE id = ?")
+      .run(JSON.stringify(record), newest()?.id);
+    return runOf<Record>(newest() as RunRow);
+  });
+}
+
+/** The last used first. */
+export const listRuns = <Record>(store: Store): Run<Record>[] =>
+  store
+    .sql<RunRow>("SELECT * FROM runs ORDER BY used DESC")
+    .all()
+    .map((row) => runOf(row));
+
+/** A run by its id, the start of its id, or "last". */
+export function findRun<Record>(store: Store, name: string): Run<Record> {
+  const runs = listRuns<Record>(store);
+  const [run, ...others] = name === "last" ? runs.slice(0, 1) : runs.filter(({ id }) => name && id.startsWith(name));
+  if (!run)
+    throw new InputError({
+      problem: `there is no run "${name}" in ${store.file}`,
+      fix: "`mentalize runs` lists them.",
+    });
+  if (others.length > 0) {
+    const ids = [run, ...others].map(({ id }) => id).join(", ");
+    throw new InputError({ problem: `"${name}" starts the ids of several runs (${ids})`, fix: "Give more of the id." });
+  }
+  return run;
+}
+
+export function progressOf(store: Store, run: Run): { done: number; failed: number } {
+  const count = (source: string) => store.sql<{ count: number }>(source).get(run.number)?.count ?? 0;
+  const failed = count("SELECT count(*) AS count FROM results WHERE run = ? AND failure IS NOT NULL");
+  return { done: count("SELECT count(*) AS count FROM results WHERE run = ?") - failed, failed };
+}
+
+export const isDone = (store: Store, run: Run, task: number): boolean =>
+  store.guarded(
+    () =>
+      store.sql("SELECT 1 FROM results WHERE run = ? AND task = ? AND failure IS NULL").get(run.number, task) !==
+      undefined,
+  );
+
+/** A failure may be replaced; an output never is. */
+export function saveResult(
+  store: Store,
+  run: Run,
+  result: Omit<Result, "input"> & { input: unknown },
+): Promise<unknown> {
+  const [input, label, usage, output = null] = [result.input, result.label, result.usage, result.output].map((part) =>
+    JSON.stringify(part),
+  );
+  return store.write(() =>
+    store
+      .sql(
+        `INSERT INTO results (run, task, failure, input, label, usage, output) VALUES (?, ?, ?, ?, ?, ?, ?)
+         ON CONFLICT DO UPDATE SET failure = excluded.failure, usage = excluded.usage, output = excluded.output WHERE failure IS NOT NULL`,
+      )
+      .run(run.number, result.task, result.failure ?? null, store.keep(input ?? "null"), label, usage, output),
+  );
+}
+
+type ResultRow = {
+  task: number;
+  input: number;
+  label: string;
+  usage: string;
+  output: string | null;
+  failure: string | null;
+};
+
+/** In the order of their tasks. */
+export function* resultsOf<Label, Out>(store: Store, run: Run): Iterable<Result<Label, Out>> {
+  const rows = store.sql<ResultRow>(
+    "SELECT task, input, label, usage, output, failure FROM results WHERE run = ? ORDER BY task",
+  );
+  for (const { task, input, label, usage, output, failure } of rows.iterate(run.number)) {
+    yield {
+      task,
+      input,
+      label: JSON.parse(label),
+      usage: JSON.parse(usage),
+      output: output ? JSON.parse(output) : undefined,
+      failure: failure ?? undefined,
+    };
+  }
+}

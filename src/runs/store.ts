@@ -1,0 +1,189 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import type { Database, Statement } from "better-sqlite3";
+import { codeOf, InputError, MentalizeError, messageOf } from "../base/errors.js";
+import { APPLICATION_ID, MIGRATIONS } from "./schema.js";
+
+export const DEFAULT_STORE = ".mentalize";
+const FILE = "store.sqlite";
+const BUSY_MS = 60_000;
+const UNTOUCHED = "It was left as it is: restore a copy, or name another folder with --store.";
+
+export class StoreError extends MentalizeError {
+  override name = "StoreError";
+}
+
+function explained(error: unknown, file: string): unknown {
+  const code = codeOf(error) ?? (error instanceof SyntaxError ? "SQLITE_CORRUPT" : "");
+  const fault = (problem: string, fix: string) =>
+    new StoreError(`the store ${file} ${problem} (${messageOf(error)})`, { fix, cause: error });
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return fault("is damaged", UNTOUCHED);
+  if (/^(SQLITE_(FULL|IOERR)|ENOSPC|EDQUOT)/.test(code)) {
+    return fault(
+      "cannot be written; the disk may be full",
+      "All that it held is kept. Make room, and run the same command.",
+    );
+  }
+  if (/^SQLITE_(BUSY|LOCKED)/.test(code))
+    return fault("is locked by another program", "Close that, and run the same command.");
+  if (/^(SQLITE_|E[A-Z]+$)/.test(code))
+    return fault("cannot be used", "Check the folder, or name another with --store.");
+  return error;
+}
+
+/** Reads only, so that a file that is refused stays as it was. Gives the format of the store. */
+function formatOf(database: Database, file: string): number {
+  const [format, application, tables] = database
+    .prepare(
+      "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version, pragma_application_id",
+    )
+    .raw()
+    .get() as [number, number, number];
+  if (application !== APPLICATION_ID && tables > 0)
+    throw new StoreError(`${file} is not a mentalize store`, { fix: UNTOUCHED });
+  if (format > MIGRATIONS.length) {
+    const problem = `the store ${file} is from a newer version of mentalize (format ${format}; this one reads ${MIGRATIONS.length})`;
+    throw new StoreError(problem, { fix: "It was left as it is: upgrade, or name another folder with --store." });
+  }
+  return format;
+}
+
+/** Changing the journal mode does not wait for a lock, and two processes may make a store at once. */
+function startWal(database: Database): void {
+  for (const deadline = Date.now() + BUSY_MS; ; Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10)) {
+    try {
+      database.pragma("journal_mode = WAL");
+      return;
+    } catch (error) {
+      if (codeOf(error) !== "SQLITE_BUSY" || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+function prepare(database: Database, file: string, writing: boolean): void {
+  const format = formatOf(database, file);
+  // Writing into a damaged file would make it worse.
+  const health = writing ? database.pragma("quick_check(1)", { simple: true }) : "ok";
+  if (health !== "ok")
+    throw new StoreError(`the store ${file} is damaged (${String(health).replace(/\s+/g, " ")})`, { fix: UNTOUCHED });
+  // A commit then outlives the process at once, and a power cut after the next checkpoint.
+  database.pragma("synchronous = NORMAL");
+  if (format === MIGRATIONS.length) return;
+  startWal(database);
+  database
+    .transaction(() => {
+      for (const migration of MIGRATIONS.slice(formatOf(database, file))) database.exec(migration);
+      database.pragma(`application_id = ${APPLICATION_ID}`);
+      database.pragma(`user_version = ${MIGRATIONS.length}`);
+    })
+    .immediate();
+}
+
+export const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest().subarray(0, 16);
+
+export const storeExists = (folder: string): boolean => existsSync(join(folder, FILE));
+
+/** One SQLite file that several processes can share. */
+export class Store {
+  readonly file: string;
+  readonly #database: Database;
+  readonly #statements = new Map<string, Statement>();
+  #pending: { work(): unknown; resolve(value: never): void; reject(error: unknown): void }[] = [];
+
+  /** To "write" makes the store if there is none. */
+  constructor(folder: string, purpose: "read" | "write") {
+    this.file = join(folder, FILE);
+    if (purpose === "read" && !storeExists(folder)) {
+      throw new InputError({
+        problem: `there are no runs in ${folder}`,
+        fix: "Run `mentalize eval`, or name the store with --store.",
+      });
+    }
+    // `require` starts faster than an import of the same CommonJS package.
+    const Sqlite: typeof import("better-sqlite3") = createRequire(import.meta.url)("better-sqlite3");
+    this.#database = this.guarded(() => {
+      mkdirSync(folder, { recursive: true });
+      const database = new Sqlite(this.file, { timeout: BUSY_MS });
+      try {
+        prepare(database, this.file, purpose === "write");
+        return database;
+      } catch (error) {
+        database.close();
+        throw error;
+      }
+    });
+  }
+
+  /** Turns SQLite's errors into ones that say what to do. */
+  guarded<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw explained(error, this.file);
+    }
+  }
+
+  sql<Row = unknown>(source: string): Statement<unknown[], Row> {
+    const statement = this.#statements.get(source) ?? this.#database.prepare(source);
+    this.#statements.set(source, statement);
+    return statement as Statement<unknown[], Row>;
+  }
+
+  /** Does the work in a transaction, and settles once that is committed. Work of the same tick shares one commit. */
+  write<T>(work: () => T): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      if (this.#pending.push({ work, resolve, reject }) === 1) setImmediate(() => this.#commit());
+    });
+  }
+
+  /** The id of a text, which is kept only once. Call it inside `write`. */
+  keep(text: string): number {
+    const hash = digestOf(text);
+    const known = this.sql<{ id: number }>("SELECT id FROM texts WHERE hash = ?").get(hash);
+    return (
+      known?.id ?? Number(this.sql("INSERT INTO texts (hash, text) VALUES (?, ?)").run(hash, text).lastInsertRowid)
+    );
+  }
+
+  text(id: number): string {
+    const row = this.sql<{ text: string }>("SELECT text FROM texts WHERE id = ?").get(id);
+    if (!row) throw new StoreError(`the store ${this.file} is damaged (text ${id} is missing)`, { fix: UNTOUCHED });
+    return row.text;
+  }
+
+  close(): void {
+    this.#commit();
+    this.#database.close();
+  }
+
+  #commit(): void {
+    const batch = this.#pending;
+    if (batch.length === 0) return;
+    this.#pending = [];
+    try {
+      this.sql("BEGIN IMMEDIATE").run();
+      const values = batch.map(({ work }) => work());
+      this.sql("COMMIT").run();
+      for (const [index, { resolve }] of batch.entries()) resolve(values[index] as never);
+    } catch (error) {
+      if (this.#database.inTransaction) this.#database.exec("ROLLBACK");
+      for (const { reject } of batch) reject(explained(error, this.file));
+    }
+  }
+}
+
+/** Opens a store for the length of some work. */
+export async function withStore<T>(
+  folder: string,
+  purpose: "read" | "write",
+  work: (store: Store) => T | Promise<T>,
+): Promise<T> {
+  const store = new Store(folder, purpose);
+  try {
+    return await store.guarded(() => work(store));
+  } finally {
+    store.close();
+  }
+}
