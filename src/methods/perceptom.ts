@@ -9,7 +9,7 @@ import { NOTHING_KNOWN, PERCEPTION_RULE } from "./perception.js";
 import { answerAlone, bySentence, listUpTo, Name, personaOf, questionOf, rulesOf, turn } from "./prompt-parts.js";
 import { zeroShot } from "./zero-shot.js";
 
-const LIST_PERCEIVERS = `For each sentence, list all the people who perceive what it describes, named as the story names them. Whoever acts perceives their own act.
+const LIST_PERCEIVERS = `For each sentence, list all the people who perceive what it describes, named as the story names them. Whoever acts perceives their own act, and people know their own wishes and circumstances.
 Reply with a JSON object that has every sentence's number as a key, and its list of people as the value.`;
 
 async function perceiversOf(sentences: readonly string[], problem: Problem, model: Model): Promise<string[][]> {
