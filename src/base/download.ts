@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, rename, rm, stat } from "node:fs/promises";
+import { constants, existsSync } from "node:fs";
+import { type FileHandle, mkdir, open, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { MentalizeError, messageOf } from "./errors.js";
 import { hashFile } from "./hash.js";
 
@@ -31,19 +32,44 @@ interface Download extends Preparing {
   fix: string;
 }
 
-async function fetchTo(savePath: string, { url, path, headers, onPrepare, signal }: Download): Promise<void> {
-  const { downloadFile } = await import("ipull");
-  const retry = { retries: 3, minTimeout: 200, maxTimeout: 2000 };
-  const transfer = await downloadFile({ url, savePath, headers, retry });
-  transfer.on("progress", ({ transferredBytes, totalBytes }) => {
-    const [done, total] = [Math.ceil(transferredBytes / 1e6), Math.ceil(totalBytes / 1e6)];
-    if (total > 5) onPrepare?.({ what: `Downloading ${basename(path)}`, done, total, unit: "MB" });
-  });
-  const stop = () => void transfer.close();
-  signal?.throwIfAborted();
-  signal?.addEventListener("abort", stop);
-  await transfer.download().finally(() => signal?.removeEventListener("abort", stop));
-  signal?.throwIfAborted();
+const TRIES = 3;
+
+/**
+ * Fetches what the partial file lacks. Each byte is written at its own place, so two processes that fetch the same
+ * file do each other no harm. (ipull forgets its progress when it is cancelled.)
+ */
+async function fetchRest(partial: FileHandle, { url, path, headers, onPrepare, signal }: Download): Promise<void> {
+  const { size: had } = await partial.stat();
+  const range = had > 0 ? { range: `bytes=${had}-` } : undefined;
+  const response = await fetch(url, { headers: { ...headers, ...range, "accept-encoding": "identity" }, signal });
+  if (response.status === 416) return; // it is all there
+  if (!response.ok || !response.body) throw new Error(`status ${response.status}`);
+  let position = response.status === 206 ? had : 0;
+  const total = Math.ceil((position + Number(response.headers.get("content-length"))) / 1e6);
+  for await (const chunk of response.body) {
+    position += (await partial.write(chunk, 0, chunk.length, position)).bytesWritten;
+    if (total > 5)
+      onPrepare?.({ what: `Downloading ${basename(path)}`, done: Math.ceil(position / 1e6), total, unit: "MB" });
+  }
+}
+
+/** Goes on after a break for as long as that gets further. */
+async function fetchTo(path: string, file: Download): Promise<void> {
+  const partial = await open(path, constants.O_WRONLY | constants.O_CREAT);
+  try {
+    for (let fruitless = 0; ; ) {
+      const { size } = await partial.stat();
+      try {
+        return await fetchRest(partial, file);
+      } catch (error) {
+        fruitless = (await partial.stat()).size > size ? 0 : fruitless + 1;
+        if (fruitless >= TRIES || file.signal?.aborted) throw error;
+        await sleep(200 * fruitless);
+      }
+    }
+  } finally {
+    await partial.close();
+  }
 }
 
 /** Fetches a file unless it is there. It resumes a broken transfer, and gives the file its name only once checked. */
@@ -51,16 +77,16 @@ export async function download(file: Download): Promise<void> {
   const { url, path, checksum, fix, signal } = file;
   if (existsSync(path)) return;
   await mkdir(dirname(path), { recursive: true });
-  const unchecked = `${path}.unchecked`;
+  const partial = `${path}.partial`;
   try {
-    await fetchTo(unchecked, file);
-    if (await matches(unchecked, checksum)) return await rename(unchecked, path);
+    await fetchTo(partial, file);
+    if (await matches(partial, checksum)) return await rename(partial, path);
   } catch (cause) {
     signal?.throwIfAborted();
     if (existsSync(path)) return; // another process finished it
-    throw new MentalizeError(`could not download ${url} (${messageOf(cause).split("\n")[0]})`, { fix, cause });
+    throw new MentalizeError(`could not download ${url} (${messageOf(cause)})`, { fix, cause });
   }
-  await rm(unchecked);
+  await rm(partial);
   throw new MentalizeError(`the download of ${url} does not match its hash, and was discarded`, {
     fix: "Run the command again.",
   });

@@ -32,7 +32,13 @@ export class InputError extends MentalizeError {
   }
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  // `fetch` keeps the real reason in the cause.
+  return error.message === "fetch failed" && error.cause
+    ? messageOf(error.cause)
+    : error.message || (codeOf(error) ?? error.name);
+}
 
 /** The code of a system or library error, such as "ENOENT". */
 export const codeOf = (error: unknown): string | undefined =>

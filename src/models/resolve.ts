@@ -4,7 +4,7 @@ import { splitThinking } from "./thinking.js";
 
 const ANSWER_LEAD =
   /(?:^|[.!?。]\s*)(?:(?:so|thus|therefore|hence),?\s+)?(?:(?:the|my)\s+)?(?:(?:final|correct|right|best)\s+)?(?:answer|choice|答案)\s*(?:is\b\s*[:：]?|[:：]|是[:：]?|[-–—=](?=\s))\s*/gi;
-const BARE_LABEL = /^(?:(?:option|choice)\s+)?[([]?([a-z])[)\]]?[.:。]?$/i;
+const BARE_LABEL = /^(?:(?:option|choice)\s+)?[([]{0,2}([a-z])[)\]]{0,2}[.:。]?$/i;
 const LABEL_FIRST =
   /^(?:(?:option|choice)\s+)?(?:[([]([a-z])[)\]][.:]?|([a-z])(?:[.):、]|\s[-–—]\s|\s(?=\()))\s*(.+)$/is;
 const LABEL_LAST = /^(.+?)\s*\((?:option\s+)?([a-z])\)\.?$/is;
@@ -28,13 +28,14 @@ export function answerField(text: string): string | undefined {
   }
 }
 
-/** What a reply offers as its answer: its last "Answer: …" line if it has one, or else all of it. */
+/** What a reply offers as its answer: its last line if that is "Answer: …", or else all of it. */
 export function statedAnswer(reply: string): string {
   const text = undressed(splitThinking(reply).text);
   const lines = text.split("\n").flatMap((line) => line.trim() || []);
-  const at = lines.findLastIndex((line) => line.search(ANSWER_LEAD) >= 0);
-  if (at < 0) return answerField(text) ?? text;
-  return lines[at]?.split(ANSWER_LEAD).at(-1) || (lines[at + 1] ?? "");
+  const [beforeLast = "", last = ""] = ["", ...lines].slice(-2);
+  if (last.search(ANSWER_LEAD) >= 0) return last.split(ANSWER_LEAD).at(-1) ?? "";
+  const isAnnounced = beforeLast !== "" && beforeLast.split(ANSWER_LEAD).at(-1) === "";
+  return isAnnounced ? last : (answerField(text) ?? text);
 }
 
 function only(matching: readonly string[]): string | undefined {
@@ -50,12 +51,6 @@ function byText(text: string, choices: readonly string[]): string | undefined {
 const byLabel = (label: string | undefined, choices: readonly string[]): string | undefined =>
   choices.find((_, index) => labelOf(index) === label?.toUpperCase());
 
-/** A label and a text together must agree. */
-function byBoth(label: string | undefined, text: string | undefined, choices: readonly string[]): string | undefined {
-  const labelled = byLabel(label, choices);
-  return text !== undefined && labelled === byText(text, choices) ? labelled : undefined;
-}
-
 /**
  * The one choice that a reply gives, or undefined if it gives none or several. The stated answer as a whole must be
  * the choice or its label: a reply never counts because a choice occurs somewhere in it.
@@ -63,12 +58,11 @@ function byBoth(label: string | undefined, text: string | undefined, choices: re
 export function resolveChoice(reply: string, choices: readonly string[]): string | undefined {
   if (choices.includes(reply)) return reply;
   const stated = statedAnswer(reply).replace(/^["'“‘${]+|["'”’$}]+(?=\.?$)/g, "");
-  const first = LABEL_FIRST.exec(stated);
-  const last = LABEL_LAST.exec(stated);
-  return (
-    byText(stated, choices) ??
-    byLabel(BARE_LABEL.exec(stated)?.[1], choices) ??
-    byBoth(first?.[1] ?? first?.[2], first?.[3], choices) ??
-    byBoth(last?.[2], last?.[1], choices)
-  );
+  const [, bracketed, leading = bracketed, following] = LABEL_FIRST.exec(stated) ?? [];
+  const [, preceding, trailing] = LABEL_LAST.exec(stated) ?? [];
+  const labelled = byLabel(leading ?? trailing, choices);
+  const named = labelled && byText(following ?? preceding ?? "", choices);
+  // A label and a text together must agree. Otherwise "A. vase" would pass as "a vase".
+  if (named && !choices.includes(stated)) return named === labelled ? named : undefined;
+  return byText(stated, choices) ?? byLabel(BARE_LABEL.exec(stated)?.[1], choices);
 }

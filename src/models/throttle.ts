@@ -2,16 +2,16 @@ import { PassingFault } from "./faults.js";
 import type { Model } from "./model.js";
 
 const FIRST_LIMIT = 8;
-/** Successes between a refusal and the next try of one more call at once. */
-const PROBE_AFTER = { least: 8, most: 256 };
+/** Successes between a refusal and the next try of more calls at once. */
+const PROBE_AFTER = 24;
 
 /** How many calls a server is given at once: as many as it is seen to take, up to a ceiling. */
 class Gate {
   #limit: number;
   #inFlight = 0;
-  #successes = 0;
-  #probeAfter = 1;
-  #lastRefusal = { limit: 0, probeAfter: PROBE_AFTER.least };
+  /** The next raise: how large, and after how many successes of calls that were let in since the last. */
+  #raise = { by: FIRST_LIMIT, after: 1 };
+  #raises = 0;
   #pause: NodeJS.Timeout | undefined;
   readonly #waiting = new Set<() => void>();
 
@@ -46,22 +46,23 @@ class Gate {
     this.#admit();
   }
 
-  /** Each raise that goes well halves the wait for the next, so that the limit recovers fast. */
-  succeeded(): void {
-    if (++this.#successes < this.#probeAfter || this.#limit >= this.ceiling) return;
-    this.#limit++;
-    this.#successes = 0;
-    this.#probeAfter = Math.ceil(this.#probeAfter / 2);
+  get raises(): number {
+    return this.#raises;
   }
 
-  /** The other calls in flight are what the server does take. Meeting the same wall again doubles the wait. */
+  /** Each raise that goes well doubles the next, so that the limit recovers fast. */
+  succeeded(raisesAtEntry: number): void {
+    if (raisesAtEntry !== this.#raises || --this.#raise.after > 0 || this.#limit >= this.ceiling) return;
+    this.#limit = Math.min(this.ceiling, this.#limit + this.#raise.by);
+    this.#raise = { by: 2 * this.#raise.by, after: 1 };
+    this.#raises++;
+  }
+
+  /** The other calls in flight are what the server does take. */
   refused(waitSeconds = 0): void {
     const others = this.#inFlight - 1;
     this.#limit = Math.max(1, Math.min(this.#limit, others));
-    const again = this.#limit === this.#lastRefusal.limit && this.#successes < PROBE_AFTER.least / 2 + this.#limit;
-    this.#probeAfter = again ? Math.min(PROBE_AFTER.most, 2 * this.#lastRefusal.probeAfter) : PROBE_AFTER.least;
-    this.#lastRefusal = { limit: this.#limit, probeAfter: this.#probeAfter };
-    this.#successes = 0;
+    if (this.#raise.by > 1) this.#raise = { by: 1, after: PROBE_AFTER };
     // Refused while alone: the limit is on the rate, and holds for every call.
     if (others === 0 && waitSeconds > 0) {
       this.#pause = setTimeout(() => {
@@ -93,9 +94,10 @@ export function throttled(model: Model, ceiling: number): Model {
     id: model.id,
     async generate(request, live) {
       await gate.enter(live?.signal);
+      const { raises } = gate;
       try {
         const reply = await model.generate(request, live);
-        gate.succeeded();
+        gate.succeeded(raises);
         return reply;
       } catch (error) {
         if (error instanceof PassingFault && error.kind === "busy") gate.refused(error.waitSeconds);

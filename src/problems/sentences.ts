@@ -27,9 +27,13 @@ function sentencesOfProse(paragraph: string): string[] {
 /** Joins the lines that an editor wrapped in mid-sentence. */
 function unwrapped(story: string): string[] {
   const lines: string[] = [];
+  // In a story with no full stops, each line that starts with a capital is a sentence.
+  const punctuated = /[.!?]\s/.test(story);
   for (const line of story.split(/\r\n?|\n/).map((text) => text.trim())) {
     const previous = lines.at(-1);
-    const wrapped = previous && /[\p{L},;]$/u.test(previous) && /^\p{Ll}/u.test(line) && !TURN.test(line);
+    const endsOpen = previous !== undefined && /[\p{L},;]$/u.test(previous);
+    const wrapped =
+      endsOpen && (punctuated || /^\p{Ll}/u.test(line)) && line && !TURN.test(line) && !NUMBERED.test(line);
     if (wrapped) lines[lines.length - 1] = `${previous} ${line}`;
     else lines.push(line);
   }

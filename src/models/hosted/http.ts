@@ -69,10 +69,7 @@ export function httpClient({ who, key, keyVariable, extra }: Client): {
       signal?.throwIfAborted();
       const unreachable = UNREACHABLE.test(codeOf(error) ?? "");
       const what = unreachable ? "cannot be reached" : "broke off the connection";
-      throw new PassingFault(
-        redacted(`${who} ${what}: ${messageOf(error) || codeOf(error)}`),
-        unreachable ? "unreachable" : "failed",
-      );
+      throw new PassingFault(redacted(`${who} ${what}: ${messageOf(error)}`), unreachable ? "unreachable" : "failed");
     }
   }
 

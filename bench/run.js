@@ -1,0 +1,13 @@
+// npm run bench [-- NAME...]. The figures and the method are in docs/performance.md.
+import { limited, overhead, scale, startup } from "./harness.js";
+import { local } from "./local.js";
+
+const BENCHMARKS = { overhead, scale, limited, startup, local };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+if (names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
+  for (const name of names) await BENCHMARKS[name]();
+} else {
+  console.error(`The benchmarks are ${Object.keys(BENCHMARKS).join(", ")}.`);
+  process.exitCode = 2;
+}

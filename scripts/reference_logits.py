@@ -1,0 +1,55 @@
+"""Writes test/fixtures/reference.json: what `transformers` and `peft` make of the default model.
+
+The tests hold the converted model and adapter against it. Needs torch, transformers and peft.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, get_peft_model
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+COMMIT = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
+PROMPTS = [
+    "Ana puts the ring in the box and leaves. Ben moves it to the vase. Where is the ring?",
+    "Name a city in France.",
+    "Zoë's 1,204 green_crates  weigh 3.5 kg…\n\n\t小明 isn't here 🙂. Who isn't here?",
+]
+
+
+def next_tokens(model: Any, tokens: list[int]) -> list[tuple[int, float]]:
+    with torch.no_grad():
+        top = model(torch.tensor([tokens])).logits[0, -1].softmax(-1).topk(8)
+    return [(int(token), round(float(p), 5)) for token, p in zip(top.indices, top.values, strict=True)]
+
+
+def with_adapter(model: Any) -> Any:
+    """The tests build the same adapter, from the same formula."""
+    adapted = get_peft_model(model, LoraConfig(r=2, lora_alpha=6, target_modules=["q_proj", "k_proj", "v_proj"]))
+    for name, weight in adapted.named_parameters():
+        if "lora_" in name:
+            index = torch.arange(weight.numel(), dtype=torch.float64)
+            weight.data = (0.1 * torch.sin(index * index)).float().view_as(weight)
+    return adapted.eval()
+
+
+def main() -> None:
+    tokenizer: Any = AutoTokenizer.from_pretrained(MODEL, revision=COMMIT)
+    model = AutoModelForCausalLM.from_pretrained(MODEL, revision=COMMIT, dtype=torch.float32)
+    cases = []
+    for prompt in PROMPTS:
+        turn = [{"role": "user", "content": prompt}]
+        tokens = tokenizer.apply_chat_template(turn, add_generation_prompt=True, return_dict=False)
+        cases.append({"prompt": prompt, "tokens": tokens, "next": next_tokens(model, tokens)})
+    adapted = with_adapter(model)
+    for case in cases:
+        case["adapted"] = next_tokens(adapted, case["tokens"])
+    lines = ",\n".join(json.dumps(case, ensure_ascii=False) for case in cases)
+    (Path(__file__).parent.parent / "test/fixtures/reference.json").write_text(f"[\n{lines}\n]\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

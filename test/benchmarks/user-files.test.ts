@@ -1,0 +1,212 @@
+import { truncateSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "csv-stringify/sync";
+import fc from "fast-check";
+import { strToU8, zipSync } from "fflate";
+import { describe, expect, it } from "vitest";
+import { InputError, loadBenchmark } from "../../src/index.js";
+import { easyRecords, jsonLines, scratch } from "../support/cli.js";
+
+const read = async (name, content, selection) =>
+  (await loadBenchmark(join(scratch({ [name]: content }), name), selection)).items;
+
+const RECORDS = [
+  {
+    story: 'Zoë said "hi", then left; Ben stayed.',
+    question: "Where?",
+    choices: ["box", "vase"],
+    answer: "vase",
+    order: 1,
+  },
+  { story: "1 Ana came.\n2 Ana left.", question: "Who?", choices: ["Ana", "Ben"], answer: "Ana", order: 2 },
+];
+const HEADER = ["story", "question", "choices", "answer", "order"];
+const ROWS = RECORDS.map(({ story, question, choices, answer, order }) => [
+  story,
+  question,
+  choices.join("|"),
+  answer,
+  order,
+]);
+const csv = (header = HEADER, rows = ROWS, options = {}) => stringify([header, ...rows], options);
+const changed = (column, values) => ROWS.map((row, index) => row.with(column, values[index]));
+const inColumns = (names) =>
+  csv(
+    ["story", "question", ...names, "answer", "order"],
+    ROWS.map((row) => row.toSpliced(2, 1, ...row[2].split("|"), "")),
+  );
+
+function workbook(sheets) {
+  const xml = (text) => String(text).replace(/[&<]/g, (sign) => (sign === "&" ? "&amp;" : "&lt;"));
+  const cell = (value, at) =>
+    typeof value === "number"
+      ? `<c r="${at}"><v>${value}</v></c>`
+      : `<c r="${at}" t="inlineStr"><is><t>${xml(value)}</t></is></c>`;
+  const row = (values, index) =>
+    `<row r="${index + 1}">${values.map((value, column) => cell(value, "ABCDEFG"[column] + (index + 1))).join("")}</row>`;
+  const names = Object.keys(sheets);
+  const relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+  const files = {
+    "xl/workbook.xml": `<workbook xmlns:r="${relations}"><sheets>${names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`).join("")}</sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships>${names.map((_, at) => `<Relationship Id="r${at}" Type="${relations}/worksheet" Target="worksheets/s${at}.xml"/>`).join("")}</Relationships>`,
+    ...Object.fromEntries(
+      names.map((name, at) => [
+        `xl/worksheets/s${at}.xml`,
+        `<worksheet><sheetData>${sheets[name].map(row).join("")}</sheetData></worksheet>`,
+      ]),
+    ),
+  };
+  return zipSync(Object.fromEntries(Object.entries(files).map(([path, text]) => [path, strToU8(text)])));
+}
+
+describe("a file as people save it gives the clean file's items", () => {
+  it.each([
+    [
+      "JSON Lines with a mark, CRLF and blank lines",
+      "a.jsonl",
+      `\uFEFF${jsonLines(RECORDS).replaceAll("\n", "\r\n\r\n")}`,
+    ],
+    ["JSON Lines named .json", "a.json", jsonLines(RECORDS)],
+    ["a list named .jsonl", "a.jsonl", JSON.stringify(RECORDS, null, 2)],
+    ["a list inside an object", "a.JSON", JSON.stringify({ version: 1, data: RECORDS }, null, 2)],
+    [
+      "a list with an item a line",
+      "a.json",
+      `{"items": [\n${RECORDS.map((record) => JSON.stringify(record)).join(",\n")}\n]}`,
+    ],
+    [
+      "lettered choices in an object",
+      "a.json",
+      JSON.stringify(RECORDS.map((record) => ({ ...record, choices: { A: record.choices[0], B: record.choices[1] } }))),
+    ],
+    ["CSV", "a.csv", csv()],
+    ["a mark and CRLF", "a.csv", `\uFEFF${csv().replaceAll("\n", "\r\n")}`],
+    ["CR alone", "a.csv", csv().replaceAll("\n", "\r")],
+    ["semicolons", "a.csv", csv(HEADER, ROWS, { delimiter: ";" })],
+    ["a sep= line", "a.csv", `sep=;\n${csv(HEADER, ROWS, { delimiter: ";" })}`],
+    ["tabs", "a.tsv", csv(HEADER, ROWS, { delimiter: "\t" })],
+    ["every cell quoted, with spaces around", "a.csv", csv(HEADER, ROWS, { quoted: true }).replaceAll('","', '" , "')],
+    ["odd headers", "a.csv", csv([" Context ", "QUESTION", "Options", "target\u00A0", "Order"])],
+    [
+      "another order",
+      "a.csv",
+      csv(
+        HEADER.toReversed(),
+        ROWS.map((row) => row.toReversed()),
+      ),
+    ],
+    ["a title and empty rows", "a.csv", `My "story, question set,,,,\n,,,,\n${csv()},,,,\n\n`],
+    [
+      "a data frame's index",
+      "a.csv",
+      csv(
+        ["", ...HEADER],
+        ROWS.map((row, index) => [index, ...row]),
+      ),
+    ],
+    ["two files joined", "a.csv", csv(HEADER, [ROWS[0], HEADER, ROWS[1]])],
+    ["choices as a list", "a.csv", csv(HEADER, changed(2, ['["box", "vase"]', "['Ana', 'Ben']"]))],
+    ["choices with spaces and letters", "a.csv", csv(HEADER, changed(2, ["A. box | B. vase", "(a) Ana\n(b) Ben"]))],
+    ["choices in columns", "a.csv", inColumns(["A", "B", "C"])],
+    ["choices in numbered columns", "a.csv", inColumns(["Option 1", "option_2", "OPTION-3"])],
+    ["answers as letters", "a.csv", csv(HEADER, changed(3, ["b", "(A)"]))],
+    ["answers typed loosely", "a.csv", csv(HEADER, changed(3, ["The Vase.", "A. ana"]))],
+    [
+      "a workbook with a title and notes",
+      "a.xlsx",
+      workbook({ Notes: [["Read me"]], Items: [["My items"], [], HEADER, ...ROWS] }),
+    ],
+  ])("%s", async (_, name, content) => {
+    const items = await read(name, content);
+    expect(items).toEqual(await read("clean.jsonl", jsonLines(RECORDS)));
+    expect(items[0]).toMatchObject({
+      id: "1",
+      gold: "vase",
+      tags: { order: 1 },
+      problem: { story: RECORDS[0].story, choices: ["box", "vase"] },
+    });
+  });
+
+  it("with quotation marks typed into bare cells, and with no choices", async () => {
+    const [item] = await read("a.csv", 'story,question,answer\nAna said "no" to Ben.,Who?,Ana');
+    expect([item.problem, item.gold]).toEqual([{ story: 'Ana said "no" to Ben.', question: "Who?" }, "Ana"]);
+  });
+
+  it("whatever its text, delimiter and line ends", async () => {
+    const text = fc
+      .array(fc.constantFrom("Ana", " ", ",", ";", '"', "\n", "\t", "|", "é", "story", "=", "'"), { maxLength: 12 })
+      .map((parts) => `x${parts.join("")}y`);
+    const table = fc.array(fc.tuple(text, text, text), { minLength: 1, maxLength: 3 });
+    const readsBack = async (rows, delimiter, lineEnd) => {
+      const items = await read(
+        "a.csv",
+        stringify([["story", "question", "answer"], ...rows], { delimiter }).replaceAll("\n", lineEnd),
+      );
+      expect(items.map(({ problem, gold }) => [problem.story, problem.question, gold])).toEqual(rows);
+    };
+    await fc.assert(
+      fc.asyncProperty(table, fc.constantFrom(",", ";", "\t"), fc.constantFrom("\n", "\r\n", "\r"), readsBack),
+      { seed: 7 },
+    );
+  });
+});
+
+describe("a file that is broken or ambiguous gets its name, the place and the cause", () => {
+  const head = "story,question,choices,answer\n";
+  it.each([
+    ["a.csv", Buffer.from(csv(), "latin1"), /a.csv: it is not UTF-8 text. Save it as UTF-8/],
+    ["a.csv", Buffer.from(`\uFEFF${csv()}`, "utf16le"), /not UTF-8/],
+    ["a.csv", "", /holds no items/],
+    ["a.csv", head, /holds no items/],
+    ["a.csv", "story,question\nx,y", /row 1: there is no "answer"/],
+    ["a.csv", "context,passage,question,answer\nw,x,y,z", /both "context" and "passage" could be the story/],
+    ["a.csv", "story,question,answer,Answer\nw,x,y,z", /two columns are named "answer"/],
+    ["a.csv", `${head}s,q,x|y,x\nAna came, then left,q,x|y,x`, /row 3: column 5 has no name/],
+    ["a.csv", `${head}s,q,x|y,x\n"Ana came,q,x|y,x\ns,q,x|y,x`, /line 3: a quotation mark is unclosed/],
+    ["a.csv", `${head}"s\ns",q,x|y,x\n\ns,,x|y,x`, /row 4 \(line 5\): the question is empty/],
+    ["a.csv", `${head}s,q,x|y,z`, /row 2: the answer "z" is not one of the choices/],
+    ["a.csv", `${head}s,q,x|y,1`, /could count from 0 or from 1/],
+    ["a.csv", `${head}s,q,"x, y",x`, /only one choice.*Separate choices with \|/],
+    ["a.csv", `${head}s,q,x||y,C`, /choice B is empty/],
+    ["a.csv", `${head}s,q,x|y,B\ns,q,B|A,A`, /row 3: the answer is the text of one choice and the letter of another/],
+    ["a.jsonl", `${jsonLines(RECORDS)}{"story": `, /line 3: this is not valid JSON/],
+    ["a.jsonl", `{"story": "s", \n${jsonLines(RECORDS)}`, /line 1: this is not valid JSON/],
+    ["a.json", '[\n{"story": "s",,}\n]', /line 2: this is not valid JSON/],
+    ["a.json", "[[1]]", /item 1: an item must be an object/],
+    ["a.json", JSON.stringify({ train: RECORDS, test: RECORDS }), /several lists/],
+    ["a.jsonl", jsonLines(RECORDS.map((record) => ({ ...record, id: 7 }))), /line 2: the id "7" is that of line 1 too/],
+    ["a.jsonl", jsonLines([{ ...RECORDS[0], story: { text: "s" } }]), /the story must be text/],
+    ["a.jsonl", jsonLines([{ ...RECORDS[0], truth: [{ sentence: 0 }] }]), /line 1, truth: 0.sentence/],
+    ["a.jsonl", jsonLines([{ ...RECORDS[0], story: "x".repeat(1_000_001) }]), /longer than the limit/],
+    ["a.json", "[".repeat(1e6), /nests deeper than the limit of 64/],
+    ["a.xlsx", "not a workbook", /the workbook cannot be read/],
+    [
+      "a.xlsx",
+      workbook({ One: [HEADER, ...ROWS], Two: [HEADER, ...ROWS] }),
+      /the sheets "One", "Two" all have the header/,
+    ],
+    ["a.xlsx", workbook({ One: [HEADER, ROWS[0].with(3, "jug")] }), /sheet "One", row 2: the answer "jug"/],
+    ["a.pdf", "%PDF", /.pdf files cannot be read/],
+  ])("%s %#", async (name, content, message) => {
+    const error = await read(name, content).catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(InputError);
+    expect(error.message).toContain(name);
+    expect(error.message).toMatch(message);
+  });
+
+  it("as does one past the size limit, without being read", async () => {
+    const file = join(scratch({ "huge.csv": "" }), "huge.csv");
+    truncateSync(file, 2 ** 33);
+    await expect(loadBenchmark(file)).rejects.toThrow(/larger than the limit of 256 MiB/);
+  });
+});
+
+it("shuffles a user's choices only where the gold never moves", async () => {
+  const firstIn = (items) => items.filter(({ problem, gold }) => problem.choices[0] === gold).length;
+  expect((await read("a.jsonl", jsonLines(easyRecords(40)))).map(({ problem }) => problem.choices.join())).toEqual(
+    Array(40).fill("box,vase"),
+  );
+  expect(
+    firstIn(await read("a.jsonl", jsonLines(easyRecords(40).map((record) => ({ ...record, answer: "box" }))))) / 40,
+  ).toBeCloseTo(0.5, 0.5);
+});

@@ -1,0 +1,169 @@
+import { describe, expect, it } from "vitest";
+import { ask, beliefOf, methods, Unparsed } from "../../src/index.js";
+import { eventsOf, queryOf } from "../support/pattern-reader.js";
+import { promptOf, scripted } from "../support/scripted.js";
+
+const SENTENCE = /(?:[A-Z]\w+(?: and \w+)? (?:entered|exited|moved)|The \w+ is in) [\w ]+\./g;
+const MOVE = "Ben moved the ring to the vase.";
+const [ENTER, PLACE, EXIT] = ["Ana and Ben entered the den.", "The ring is in the box.", "Ana exited the den."];
+const FALSE_BELIEF = [ENTER, PLACE, EXIT, MOVE];
+const TRUE_BELIEF = [ENTER, PLACE, MOVE, EXIT];
+const numbered = (sentences) => sentences.map((sentence, index) => `${index + 1} ${sentence}`).join("\n");
+const problemOf = (story, question = "Where will Ana look for the ring?") => ({
+  story,
+  question,
+  choices: ["box", "vase"],
+  rules: "Walls are thick.",
+});
+
+const sees = (person, sentences, index) => !sentences.slice(0, index).includes(`${person} exited the den.`);
+
+/**
+ * Knows only what its prompt holds. Asked for a step, it does that step truly. Asked for an answer, it repeats the
+ * last one in the conversation; with none there, it has no theory of mind, and says where the ring last went.
+ */
+function reasoner(request) {
+  const prompt = promptOf(request);
+  const sentences = request.messages[0].content.match(SENTENCE) ?? [];
+  const fields = Object.keys(request.output?.schema?.properties ?? {});
+  const question = /Question: (.*)/.exec(prompt)?.[1];
+  const role = /(?:You are|story as) ([A-Z]\w+)/.exec(prompt)?.[1];
+  const belief = (holder, time) => beliefOf(eventsOf(sentences), { holder, fact: "ring", time });
+  const said = [...prompt.matchAll(/"answer":"(\w+)"|So: (\w+)/g)].at(-1);
+  const answer = said?.[1] ?? said?.[2];
+
+  if (fields[0] === "holders") return { holders: queryOf(question).holder };
+  if (fields[0] === "events") return { events: sentences.filter((_, index) => sees(role, sentences, index)) };
+  if (fields[0] === "1") {
+    const perceivers = (index) =>
+      ["ana", "Ben"].filter((person) => sees(person.replace("ana", "Ana"), sentences, index));
+    const isDividing = request.output.schema.properties[1].type === "integer";
+    return Object.fromEntries(
+      sentences.map((_, index) => [index + 1, isDividing ? Math.max(1, index) : perceivers(index)]),
+    );
+  }
+  if (fields[0] === "entries") {
+    const events = prompt.match(/^\d+\. .*/gm).map((line) => sentences.indexOf(line.match(SENTENCE).at(-1)) + 1);
+    const entryAt = (time) => ({
+      people: "",
+      objects: "",
+      action: "",
+      knowledge: `after ${time}`,
+      reason: "",
+      answer: belief(role ? [role] : [], time) ?? "Not known yet.",
+    });
+    return { entries: events.map(entryAt) };
+  }
+  if (fields[0] === "question")
+    return { question, reason: "as I saw it", answer: answer ?? belief(role ? [role] : []) };
+  if (request.output?.kind !== "choice") return `Step by step. So: ${belief(queryOf(question).holder)}`;
+  return answer ?? belief([]);
+}
+
+async function run(method, problem, script = reasoner) {
+  const model = scripted(script);
+  return { ...(await ask(problem, { model, method })), requests: model.requests };
+}
+
+describe.each(Object.keys(methods))("%s", (method) => {
+  it("answers true and false beliefs, unless it is zero-shot", async () => {
+    expect((await run(method, problemOf(numbered(TRUE_BELIEF)))).answer).toBe("vase");
+    for (const story of [numbered(FALSE_BELIEF), FALSE_BELIEF.join(" ")]) {
+      expect((await run(method, problemOf(story))).answer).toBe(method === "zero-shot" ? "vase" : "box");
+    }
+  });
+
+  it("answers a question of fact", async () => {
+    expect((await run(method, problemOf(numbered(FALSE_BELIEF), "Where is the ring really?"))).answer).toBe("vase");
+  });
+
+  it("ends on a choice, asked with the world's rules and the persona", async () => {
+    const { requests } = await run(method, { ...problemOf(numbered(FALSE_BELIEF)), persona: "A sailor." });
+    expect(requests.at(-1).output).toEqual({ kind: "choice", choices: ["box", "vase"] });
+    expect(promptOf(requests.at(-1))).toMatch(/Walls are thick/);
+    expect(promptOf(requests.at(-1))).toMatch(/A sailor/);
+  });
+});
+
+describe("roletom", () => {
+  const problem = problemOf(numbered(FALSE_BELIEF));
+
+  it("holds one conversation, in which each turn carries those before it", async () => {
+    const [, simulator, reasoning, final] = (await run("roletom", problem)).requests;
+    expect(reasoning.messages.slice(0, 1)).toEqual(simulator.messages);
+    expect(reasoning.messages[1].content).toContain('"knowledge":"after 4"');
+    expect(final.messages.slice(0, 3)).toEqual(reasoning.messages);
+    expect(final.messages[3].content).toContain("as I saw it");
+    expect(final.messages.map(({ role }) => role)).toEqual(["user", "assistant", "user", "assistant", "user"]);
+  });
+
+  it("gives the interim answers as its trace", async () => {
+    const { trace } = await run("roletom", problem);
+    expect(trace.map(({ sentence, holder, value }) => [sentence, holder.join(), value])).toEqual([
+      [1, "Ana", null],
+      [2, "Ana", "box"],
+      [3, "Ana", "box"],
+      [4, "Ana", "box"],
+    ]);
+  });
+
+  it("has the model group unmarked prose, and files each entry under its event's last sentence", async () => {
+    const { requests, trace } = await run("roletom", problemOf(FALSE_BELIEF.join(" ")));
+    expect(promptOf(requests[2])).toContain(`1. ${ENTER} ${PLACE}\n2. ${EXIT}`);
+    expect(trace.map(({ sentence }) => sentence)).toEqual([2, 3, 4]);
+  });
+
+  it("casts an oracle for a fact, with no core belief, and only the outermost holder for a nested belief", async () => {
+    const fact = promptOf(
+      (await run("roletom", { ...problem, question: "Where is the ring really?" })).requests.at(-1),
+    );
+    expect(fact).toContain("all-seeing");
+    expect(fact).not.toContain("core belief");
+    const nested = await run("roletom", { ...problem, question: "Where does Ben think Ana thinks the ring is?" });
+    expect(nested.requests).toHaveLength(4);
+    expect(promptOf(nested.requests[1])).toContain("You are Ben.");
+  });
+
+  it("scores the last turn, and keeps the reasoner's answer beside it", async () => {
+    const fickle = (request) => (request.output.kind === "choice" ? "vase" : reasoner(request));
+    expect(await run("roletom", problem, fickle)).toMatchObject({ answer: "vase", earlier: "box" });
+  });
+
+  it.each([
+    ["missing", ({ entries }) => ({ entries: entries.slice(1) })],
+    ["extra", ({ entries }) => ({ entries: [...entries, entries[0]] })],
+    ["cut-off", (whole) => ({ text: JSON.stringify(whole), stop: "length" })],
+  ])("reports a %s entry as a fault", async (_, spoil) => {
+    const script = (request, count) => (count === 2 ? spoil(reasoner(request)) : reasoner(request));
+    await expect(run("roletom", problem, script)).rejects.toThrow(Unparsed);
+  });
+
+  it("leaves out just one turn in each ablation", async () => {
+    const steps = async (method) =>
+      (await run(method, problem)).requests.map(
+        ({ output }) => Object.keys(output.schema?.properties ?? { final: 1 })[0],
+      );
+    expect(await steps("roletom")).toEqual(["holders", "entries", "question", "final"]);
+    expect(await steps("roletom-no-simulator")).toEqual(["holders", "question", "final"]);
+    expect(await steps("roletom-no-reasoner")).toEqual(["holders", "entries", "final"]);
+  });
+});
+
+describe.each(["simtom", "perceptom"])("%s's filter", (method) => {
+  it("does not see the question, and the last call has lost the unseen event", async () => {
+    const [, filter, last] = (await run(method, problemOf(numbered(FALSE_BELIEF)))).requests;
+    expect(promptOf(filter)).toContain(MOVE);
+    expect(promptOf(filter)).not.toContain("Where will");
+    expect(last.messages).toHaveLength(1);
+    expect(promptOf(last)).toContain(PLACE);
+    expect(promptOf(last)).not.toContain(MOVE);
+  });
+
+  it("goes by the outermost holder in SimToM, and by every holder in PercepToM", async () => {
+    const { requests } = await run(
+      method,
+      problemOf(numbered(FALSE_BELIEF), "Where does Ben think Ana thinks the ring is?"),
+    );
+    expect(promptOf(requests.at(-1)).includes(MOVE)).toBe(method === "simtom");
+  });
+});

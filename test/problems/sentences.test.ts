@@ -1,0 +1,33 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { sentencesOf } from "../../src/problems/sentences.js";
+
+it.each([
+  ["1 Ana left.\n2 Ben came. He sat.", ["Ana left.", "Ben came. He sat."], true],
+  ["1. Ana left.\r\n\r\n2) Ben came.\r\n", ["Ana left.", "Ben came."], true],
+  ["Ana: Where is it? Tell me.\nBen: In the box.", ["Ana: Where is it? Tell me.", "Ben: In the box."], true],
+  [
+    'Mr. Lee paid 3.50 for it. "Where is it?" asked Dr. Roy.',
+    ["Mr. Lee paid 3.50 for it.", '"Where is it?" asked Dr. Roy.'],
+    false,
+  ],
+  [
+    "Ana put the ring\nin the box. She gave it to\nBen at noon.",
+    ["Ana put the ring in the box.", "She gave it to Ben at noon."],
+    false,
+  ],
+  ["Ana left\nBen came", ["Ana left", "Ben came"], false],
+  ["3 boys came.\n12 girls left.", ["3 boys came.", "12 girls left."], false],
+  ["小明走了。小红来了。", ["小明走了。", "小红来了。"], false],
+])("splits %j", (story, sentences, marked) => {
+  expect(sentencesOf(story)).toEqual({ sentences, marked });
+});
+
+it("loses no word of any prose", () => {
+  const word = fc.constantFrom("Ana", "left.", "Mr.", "the", '"No!"', "box,", "\n", "\n\n", "Ben:", "it?", "。");
+  const keepsAll = (words) => {
+    const story = words.join(" ");
+    expect(sentencesOf(story).sentences.join("").replace(/\s/g, "")).toBe(story.replace(/\s/g, ""));
+  };
+  fc.assert(fc.property(fc.array(word, { maxLength: 30 }), keepsAll), { seed: 7 });
+});
