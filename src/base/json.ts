@@ -1,4 +1,5 @@
-import { InputError, messageOf } from "./errors.js";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { InputError } from "./errors.js";
 import { readText } from "./files.js";
 
 export const MAX_NESTING = 64;
@@ -20,22 +21,31 @@ function nestsTooDeep(text: string): boolean {
   return depth > MAX_NESTING;
 }
 
-/** `JSON.parse`, with an error that names the file and the place. */
+const STRING_OR_NAN = /"[^"\\]*(?:\\.[^"\\]*)*"|\bNaN\b/g;
+
+/** JSON as people type it, with comments and trailing commas, and as Python writes it, with NaN for a missing value. */
+function parseLoosely(text: string, file: string, place?: string): unknown {
+  const json = text.replace(STRING_OR_NAN, (match) => (match === "NaN" ? "null" : match));
+  const errors: ParseError[] = [];
+  const value = parse(json, errors, { allowTrailingComma: true });
+  if (!errors[0]) return value;
+  const { error, offset } = errors[0];
+  const what = printParseErrorCode(error)
+    .replace(/\B[A-Z]/g, " $&")
+    .toLowerCase();
+  const problem = `this is not valid JSON (${what}, at ${JSON.stringify(json.slice(offset, offset + 20))})`;
+  throw new InputError({ file, place: place ?? `line ${json.slice(0, offset).split("\n").length}`, problem });
+}
+
+/** JSON's value, or an error that names the file and the place. */
 export function parseJson(text: string, file: string, place?: string): unknown {
   if (nestsTooDeep(text)) {
     throw new InputError({ file, place, problem: `the JSON nests deeper than the limit of ${MAX_NESTING} levels` });
   }
   try {
     return JSON.parse(text);
-  } catch (cause) {
-    const position = /at position (\d+)/.exec(messageOf(cause))?.[1];
-    const line = position && `line ${text.slice(0, Number(position)).split("\n").length}`;
-    throw new InputError({
-      file,
-      place: place ?? line,
-      problem: `this is not valid JSON (${messageOf(cause)})`,
-      cause,
-    });
+  } catch {
+    return parseLoosely(text, file, place);
   }
 }
 

@@ -1,3 +1,4 @@
+import { parseJson } from "../base/json.js";
 import { groupBy, range } from "../base/lists.js";
 import type { Item } from "../problems/problem.js";
 import {
@@ -11,6 +12,7 @@ import {
 } from "./benchmark.js";
 import { TOMBENCH } from "./pins.js";
 
+/** Absent options are a bare NaN, which is read as null. */
 type Row = Record<string, string | number | null>;
 
 /** The other twelve files count only in the view by ability. */
@@ -40,9 +42,6 @@ const DOUBTS: Record<string, string> = {
     ),
   ),
 };
-
-/** Absent options are a bare NaN, which JSON does not allow. */
-const parseRow = (line: string): Row => JSON.parse(line.replace(/": NaN(?=[,}])/g, '": null'));
 
 /** Folds the 33 spellings into the official 31 abilities. */
 const abilityOf = (name: string): string =>
@@ -128,7 +127,7 @@ export const tombench: BuiltIn = {
     const files = Object.keys(TOMBENCH.files).map(async (file) => {
       const task = file.slice("data/".length, -".jsonl".length);
       const lines = (await loading.read(file)).trim().split("\n");
-      return lines.flatMap((line, index) => itemsOf(parseRow(line), task, index + 1, loading));
+      return lines.flatMap((line, index) => itemsOf(parseJson(line, file) as Row, task, index + 1, loading));
     });
     return (await Promise.all(files)).flat();
   },

@@ -34,6 +34,8 @@ async function run(options: EvalOptions, json?: boolean): Promise<void> {
     import("./views/report.js"),
     import("./progress.js"),
   ]);
+  // On a machine with much memory, V8 lets garbage grow to several times what a large run holds.
+  (await import("node:v8")).setFlagsFromString("--heap-growing-percent=30");
   const signal = interruptSignal("interrupted");
   const preparing = await preparationBars();
   const bar = progressBar("Evaluating", "results");

@@ -1,7 +1,11 @@
-import stringWidth from "string-width";
+import { eastAsianWidth } from "get-east-asian-width";
 import { printable } from "./output.js";
 
 const FIGURE = /^[-+<]?[\d,.]+%?$|^[-–]?$/;
+
+/** In a terminal's columns: Chinese characters take two. */
+const stringWidth = (text: string): number =>
+  [...text].reduce((width, character) => width + eastAsianWidth(character.codePointAt(0) ?? 0), 0);
 
 /** Lines up rows under a header, with columns of figures to the right. */
 export function table(header: readonly string[], body: readonly (readonly (string | number)[])[]): string {

@@ -3,7 +3,7 @@ import type { Model } from "./model.js";
 
 const FIRST_LIMIT = 8;
 /** Successes between a refusal and the next try of more calls at once. */
-const PROBE_AFTER = 24;
+const PROBE_AFTER = { least: 24, most: 384 };
 
 /** How many calls a server is given at once: as many as it is seen to take, up to a ceiling. */
 class Gate {
@@ -12,6 +12,7 @@ class Gate {
   /** The next raise: how large, and after how many successes of calls that were let in since the last. */
   #raise = { by: FIRST_LIMIT, after: 1 };
   #raises = 0;
+  #probeAfter = PROBE_AFTER.least;
   #pause: NodeJS.Timeout | undefined;
   readonly #waiting = new Set<() => void>();
 
@@ -53,16 +54,21 @@ class Gate {
   /** Each raise that goes well doubles the next, so that the limit recovers fast. */
   succeeded(raisesAtEntry: number): void {
     if (raisesAtEntry !== this.#raises || --this.#raise.after > 0 || this.#limit >= this.ceiling) return;
+    if (this.#raise.by > 1) this.#probeAfter = PROBE_AFTER.least;
     this.#limit = Math.min(this.ceiling, this.#limit + this.#raise.by);
     this.#raise = { by: 2 * this.#raise.by, after: 1 };
     this.#raises++;
   }
 
-  /** The other calls in flight are what the server does take. */
+  /** The other calls in flight are what the server does take. Each failed raise doubles the wait for the next. */
   refused(waitSeconds = 0): void {
     const others = this.#inFlight - 1;
     this.#limit = Math.max(1, Math.min(this.#limit, others));
-    if (this.#raise.by > 1) this.#raise = { by: 1, after: PROBE_AFTER };
+    // With no raise to blame, this is no fixed wall, and it is worth probing again soon.
+    if (this.#raise.by === 1) this.#probeAfter = PROBE_AFTER.least;
+    const after = this.#raise.by === 1 ? Math.min(this.#raise.after, this.#probeAfter) : this.#probeAfter;
+    this.#raise = { by: 1, after };
+    this.#probeAfter = Math.min(PROBE_AFTER.most, 2 * this.#probeAfter);
     // Refused while alone: the limit is on the rate, and holds for every call.
     if (others === 0 && waitSeconds > 0) {
       this.#pause = setTimeout(() => {

@@ -70,6 +70,8 @@ function prepare(database: Database, file: string, writing: boolean): void {
     throw new StoreError(`the store ${file} is damaged (${String(health).replace(/\s+/g, " ")})`, { fix: UNTOUCHED });
   // A commit then outlives the process at once, and a power cut after the next checkpoint.
   database.pragma("synchronous = NORMAL");
+  // Each checkpoint waits for the disk, and rewrites the same index pages.
+  database.pragma("wal_autocheckpoint = 8000");
   if (format === MIGRATIONS.length) return;
   startWal(database);
   database

@@ -79,7 +79,19 @@ describe("a file as people save it gives the clean file's items", () => {
       "a.json",
       JSON.stringify(RECORDS.map((record) => ({ ...record, choices: { A: record.choices[0], B: record.choices[1] } }))),
     ],
+    [
+      "a comment, a trailing comma and NaN",
+      "a.json",
+      `// mine\n${JSON.stringify(RECORDS).replace(/}]$/, ', "note": NaN},]')}`,
+    ],
     ["CSV", "a.csv", csv()],
+    [
+      "no-break spaces, loose accents and 1.0",
+      "a.csv",
+      csv(HEADER, changed(4, ["1.0", "2.0"]))
+        .replaceAll(" ", "\u00A0")
+        .normalize("NFD"),
+    ],
     ["a mark and CRLF", "a.csv", `\uFEFF${csv().replaceAll("\n", "\r\n")}`],
     ["CR alone", "a.csv", csv().replaceAll("\n", "\r")],
     ["semicolons", "a.csv", csv(HEADER, ROWS, { delimiter: ";" })],

@@ -13,7 +13,9 @@ export function textOf(value: unknown, what: string, refuse: Refuse): string {
     refuse(`the spreadsheet made a date of the ${what}`, "Format the column as text, and type it again.");
   if (typeof value === "object" && value !== null) refuse(`the ${what} must be text`);
   return String(value ?? "")
+    .normalize()
     .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00A0", " ")
     .trim();
 }
 

@@ -75,5 +75,5 @@ export function layoutOf(names: readonly string[], where: { file: string; place:
   }
   const choiceColumns = fields.choices ? [] : choiceColumnsAmong(names);
   const used = [...Object.values(fields), ...choiceColumns];
-  return { fields, choiceColumns, tags: names.filter((name) => !used.includes(name)) };
+  return { fields, choiceColumns, tags: names.filter((name) => !used.includes(name)).sort() };
 }

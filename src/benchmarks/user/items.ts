@@ -21,7 +21,9 @@ function tagOf(value: unknown, fromTable = false): Tags[string] {
   if (typeof value !== "string" || !fromTable) return value as Tags[string];
   // Spreadsheets write true and false in capitals.
   if (/^(TRUE|FALSE|True|False)$/.test(value)) return value.toLowerCase();
-  return String(Number(value)) === value && Number.isFinite(Number(value)) ? Number(value) : value;
+  // pandas writes whole numbers as 1.0. A code such as 007 or 1.10 stays text.
+  const number = Number(value);
+  return Number.isFinite(number) && String(number) === value.replace(/\.0+$/, "") ? number : value;
 }
 
 function itemOf(

@@ -34,7 +34,7 @@ async function jsonRecords(file: string): Promise<Iterable<RawRecord>> {
     second !== undefined &&
     (/\}\s*$/.test(first) || (second.startsWith("{") && !/[[:]\s*$/.test(first)));
   if (first === "" || isLines) return jsonLines(text, file);
-  const value = parseJson(text, file, text.trim().includes("\n") ? undefined : "line 1");
+  const value = parseJson(text, file);
   if (Array.isArray(value)) return listRecords(value);
   if (!isRecord(value) || requiredAmong(Object.keys(value)) > 1) return [{ place: "line 1", value }];
   const lists = Object.entries(value).filter(([, list]) => Array.isArray(list) && list.some(isRecord));

@@ -6,7 +6,12 @@ import type { Item } from "../../problems/problem.js";
 /** An item in the users' format. It reads back with nothing lost. */
 export function recordOf({ id, storyKey, problem, gold, tags, truth }: Item): Record<string, unknown> {
   const { story, rules, persona, question, choices } = problem;
-  return { id, storyKey, story, rules, persona, question, choices, answer: gold, ...tags, truth };
+  const sorted = Object.fromEntries(
+    Object.keys(tags)
+      .sort()
+      .map((name) => [name, tags[name]]),
+  );
+  return { id, storyKey, story, rules, persona, question, choices, answer: gold, ...sorted, truth };
 }
 
 export function* itemLines(items: readonly Item[]): Iterable<string> {
