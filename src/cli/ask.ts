@@ -3,7 +3,7 @@ import type { AskOptions } from "../evaluation/ask.js";
 import { interruptSignal } from "./interrupt.js";
 import { preparationBars, withModelSettings } from "./model-options.js";
 import { examples, jsonOption, seedOption, storeOption } from "./options.js";
-import { print, printJson } from "./output.js";
+import { note, print, printJson } from "./output.js";
 
 type Flags = AskOptions & { choices?: string[]; rules?: string; json?: boolean };
 
@@ -24,6 +24,7 @@ async function action(file: string, question: string, { choices, rules, json, ..
   const answer = await ask(problem, { ...options, onPrepare, signal: interruptSignal("Interrupted.") }).finally(stop);
   if (json) printJson(answer);
   else print(answerText(problem, answer));
+  if (!options.model) note("\nThe embedded model is tiny, and mostly guesses. Name a stronger one with --model.");
 }
 
 export function addAsk(program: Command): void {

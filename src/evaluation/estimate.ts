@@ -5,6 +5,7 @@ import {
   estimateTokens,
   type Model,
   type OpenModel,
+  type Output,
   type Reply,
   type Request,
   type Schema,
@@ -32,32 +33,45 @@ export interface EstimatedCell extends CellName {
 const SHARE_OF_BOUND = 0.3;
 const REASONING_CHARACTERS = 1200;
 
-const filler = (characters: number): string => "word ".repeat(Math.ceil(characters / 5)).trim();
+/** It starts with a mark of its call, so that later calls are shared just where real ones would be. */
+const filler = (characters: number, mark: string): string => mark.padEnd(characters, " word");
 
-function sampleOf(schema: Schema): unknown {
-  const { type, properties = {}, items = {}, minItems, maxItems = 2, maxLength = 100, minimum = 1 } = schema;
+/** Numbers rise with their place in an object, as those of a story's events do. */
+function sampleOf(schema: Schema, mark: string, place = 1): unknown {
+  const {
+    type,
+    properties = {},
+    items = {},
+    minItems,
+    maxItems = 2,
+    maxLength = 100,
+    minimum = 0,
+    maximum = place,
+  } = schema;
   if ("const" in schema || schema.enum) return schema.enum?.[0] ?? schema.const;
-  if (schema.anyOf) return sampleOf(schema.anyOf[0] ?? {});
-  if (type === "object")
-    return Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, sampleOf(field)]));
-  if (type === "array") return range(minItems ?? Math.ceil(maxItems * SHARE_OF_BOUND)).map(() => sampleOf(items));
-  return type === "string"
-    ? filler(maxLength * SHARE_OF_BOUND)
-    : type === "boolean"
-      ? true
-      : type === "null"
-        ? null
-        : Math.max(1, minimum);
+  if (schema.anyOf) return sampleOf(schema.anyOf[0] ?? {}, mark);
+  switch (type) {
+    case "object":
+      return Object.fromEntries(
+        Object.entries(properties).map(([name, field], index) => [name, sampleOf(field, mark, index + 1)]),
+      );
+    case "array":
+      return range(minItems ?? Math.ceil(maxItems * SHARE_OF_BOUND)).map(() => sampleOf(items, mark));
+    case "string":
+      return filler(maxLength * SHARE_OF_BOUND, mark);
+    default:
+      return type === "boolean" ? true : type === "null" ? null : Math.max(minimum, Math.min(maximum, place));
+  }
+}
+
+function standInText(output: Output | undefined, mark: string): string {
+  if (output?.kind === "choice") return output.choices[0] ?? "";
+  return output?.kind === "json" ? JSON.stringify(sampleOf(output.schema, mark)) : filler(REASONING_CHARACTERS, mark);
 }
 
 /** A reply of the right shape and a likely size, so that a method goes on to its next call. */
-function standIn({ messages, output, maxTokens = Infinity }: Request): Reply {
-  const text =
-    output?.kind === "choice"
-      ? (output.choices[0] ?? "")
-      : output?.kind === "json"
-        ? JSON.stringify(sampleOf(output.schema))
-        : filler(REASONING_CHARACTERS);
+function standIn({ messages, output, maxTokens = Infinity }: Request, mark: string): Reply {
+  const text = standInText(output, mark);
   return {
     text,
     stop: "end",
@@ -83,11 +97,8 @@ async function estimatePlan(
     async generate(given) {
       const { key, request } = keyed(given, subject, draw);
       const logged = log?.find(key)?.reply;
-      const reply = logged ?? standIn(request);
-      // Stand-ins are all alike, so only a call that holds none can be known to be shared.
-      const name =
-        key.toString("latin1") +
-        (request.messages.some(({ content }) => content.includes("word word")) ? draw.inputId : "");
+      const name = key.toString("hex");
+      const reply = logged ?? standIn(request, name.slice(0, 10));
       cell.calls++;
       if (logged || made.has(name)) cell.cachedCalls++;
       else

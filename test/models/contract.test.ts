@@ -168,6 +168,11 @@ describe("what single providers need", () => {
     );
   });
 
+  it("does not pass off a reply that Ollama's window cut as the model's", async () => {
+    const { model } = await open("ollama", FORMATS.ollama.cutOff("In the"), { context: 1010 });
+    await expect(model.generate(ASKED)).rejects.toThrow(/too few for the reply.*Raise --context/);
+  });
+
   it("records that DeepSeek ignores temperature while thinking, and uses its JSON mode", async () => {
     const { model, requests } = await open("deepseek", completion("{}", { reasoning_content: "Hm" }));
     expect((await model.generate({ ...ASKED, output: { kind: "json", schema: { type: "object" } } })).dropped).toEqual([

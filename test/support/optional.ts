@@ -1,15 +1,16 @@
-import { existsSync } from "node:fs";
 import { describe } from "vitest";
+import { listBenchmarks } from "../../src/benchmarks/catalog.js";
 
 /** A suite that needs what a machine with only Node lacks. It says why it is skipped; under REQUIRE_ALL it must run. */
 function needing(present, what) {
   return (name, body) => {
     if (!present && process.env.REQUIRE_ALL) throw new Error(`"${name}" needs ${what}`);
-    describe.skipIf(!present)(present ? name : `${name} (skipped: needs ${what})`, body);
     if (!present) console.warn(`Skipped "${name}": it needs ${what}.`);
+    describe.skipIf(!present)(name, body);
   };
 }
 
-const isPath = (variable) => existsSync(process.env[variable] ?? "");
-
-export const withData = needing(isPath("MENTALIZE_DATA"), "the benchmarks' files in MENTALIZE_DATA");
+export const withData = needing(
+  listBenchmarks().every(({ ready }) => ready),
+  "the benchmarks' files (`mentalize data fetch`, or MENTALIZE_DATA)",
+);

@@ -67,13 +67,7 @@ export function hostedBackEnd(
 
   return {
     close,
-    identify: async () => ({
-      provider: kind,
-      model,
-      server: identity ?? baseUrl,
-      body,
-      ...(kind === "ollama" && { context }),
-    }),
+    identify: async () => ({ provider: kind, model, server: identity ?? baseUrl, body }),
     async generate(request, live) {
       // Checked only now, since a finished run repeats without a key.
       if (!key && (ownVariable || !provider.keyOptional)) {

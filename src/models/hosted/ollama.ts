@@ -1,4 +1,4 @@
-import { PassingFault } from "../faults.js";
+import { PassingFault, promptTooLong } from "../faults.js";
 import { bearer, type Wire } from "./wire.js";
 
 interface Chat {
@@ -9,6 +9,9 @@ interface Chat {
   prompt_eval_count?: number;
   eval_count?: number;
 }
+
+/** It stops a token or two short of a full window. */
+const WINDOW_SLACK = 4;
 
 /** Ollama's own API. Its OpenAI-style one cannot set the window, and drops the start of a long prompt in silence. */
 export const ollama: Wire = async (request, { model, baseUrl, key, context, post }, signal) => {
@@ -25,11 +28,19 @@ export const ollama: Wire = async (request, { model, baseUrl, key, context, post
   };
   const chat: Chat = await post(`${baseUrl.replace(/\/(v1|api)$/, "")}/api/chat`, bearer(key), body, signal);
   if (!chat.done) throw new PassingFault(`${model} sent no whole reply`);
+  const { prompt_eval_count: input, eval_count: output } = chat;
+  // No reply is cut by --context, so raising that keeps every logged call.
+  if (chat.done_reason === "length" && (input ?? 0) + (output ?? 0) >= context - WINDOW_SLACK) {
+    throw promptTooLong(
+      `${input} tokens, of ${context}, left too few for the reply`,
+      "Raise --context, or set --max-tokens.",
+    );
+  }
   return {
     text: chat.message?.content ?? "",
     thinking: chat.message?.thinking || undefined,
     stop: chat.done_reason === "length" ? "length" : "end",
-    tokens: { input: chat.prompt_eval_count, output: chat.eval_count },
+    tokens: { input, output },
     served: chat.model,
   };
 };

@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { getLlama, type Llama, type LlamaContextSequence, LlamaLogLevel, type Token } from "node-llama-cpp";
+import { getLlama, type Llama, type LlamaContextSequence, LlamaLogLevel } from "node-llama-cpp";
 import { InputError, messageOf } from "../../base/errors.js";
 import { ModelUnusable, promptTooLong } from "../faults.js";
 import type { Live, Reply, Request } from "../model.js";
@@ -74,21 +74,19 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   const render = promptRenderer(model, options.weights);
   const context = Math.min(options.context, model.trainContextSize);
 
-  function roomAfter(prompt: readonly Token[]): number {
-    const room = context - SPARE_TOKENS - prompt.length;
-    if (room > 0) return room;
-    const fix =
-      context < model.trainContextSize
-        ? `Raise --context; this model takes up to ${model.trainContextSize}.`
-        : "That is the most that --context can be for this model: name one with a longer context.";
-    throw promptTooLong(`${prompt.length} tokens, of ${context}`, fix);
-  }
+  const canGrow = context < model.trainContextSize;
+  const fix = canGrow
+    ? `Raise --context; this model takes up to ${model.trainContextSize}.`
+    : "That is the most that --context can be for this model: name one with a longer context.";
 
   async function generate(request: Request, live: Live = {}): Promise<Reply> {
     const started = performance.now();
     const { tokens: prompt, thinks } = render(request);
     const pattern = patternOf(request.output);
-    const limit = Math.min(roomAfter(prompt), request.maxTokens ?? (pattern || thinks ? context : DEFAULT_TEXT_TOKENS));
+    const room = context - SPARE_TOKENS - prompt.length;
+    if (room <= 0) throw promptTooLong(`${prompt.length} tokens, of ${context}`, fix);
+    const wanted = request.maxTokens ?? (pattern || thinks ? Infinity : DEFAULT_TEXT_TOKENS);
+    const limit = Math.min(room, wanted);
     const { temperature = 0, seed = 0, sample = 0 } = request;
     const sampler = new Sampler(sequence, { temperature, seed: `${seed}/${sample}`, signal: live.signal });
     const writer = new Writer({ model, sampler, prompt, limit, onText: thinks ? undefined : live.onText });
@@ -98,6 +96,9 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     const thinking = writer.text;
     if (thought && request.prefill && !pattern) writer.force(request.prefill);
     const finished = thought && (await (pattern ? writer.write(pattern) : writer.writeFreely()));
+    // No reply is cut by --context, so raising that keeps every logged call.
+    if (!finished && room < wanted && canGrow)
+      throw promptTooLong(`${prompt.length} tokens, of ${context}, left too few for the reply`, fix);
     const text = writer.text.slice(thinking.length);
     if (thinks) live.onText?.(text);
     return {

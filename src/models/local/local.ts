@@ -29,7 +29,7 @@ export function localBackEnd(
   const found = () => (files ??= locate(source, preparing));
 
   return {
-    identify: async () => ({ engine: ENGINE, ...(await found()).hashes, context }),
+    identify: async () => ({ engine: ENGINE, ...(await found()).hashes }),
     generate: (request, live) =>
       inTurn(async () => {
         live?.signal?.throwIfAborted();

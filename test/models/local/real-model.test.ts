@@ -191,14 +191,19 @@ describe("the built command line on the real model", () => {
     ]);
   });
 
-  it("gives no score from a story that does not fit, and names the setting", async () => {
-    const cwd = project([{ ...ITEMS[0], story: "Ana waits. ".repeat(100) }]);
-    const { status, json, stderr } = await cli(["eval", "items.jsonl", "--context", "256", "--json"], { cwd });
-    expect([status, json().cells[0], stderr]).toMatchObject([
-      1,
-      { errors: 1, accuracy: null },
-      expect.stringMatching(/too long.*Raise --context/),
-    ]);
+  it("gives no score from a story or reply that does not fit, and keeps the other calls once there is room", async () => {
+    const cwd = project([{ ...ITEMS[0], story: "Ana waits. ".repeat(100) }, ITEMS[1]]);
+    const run = (context) => cli(["eval", "items.jsonl", "--context", context, "--json"], { cwd });
+    const { status, json, stderr } = await run("256");
+    expect([status, json().cells[0]]).toMatchObject([1, { errors: 1, scored: 1 }]);
+    expect(stderr).toMatch(/too long.*Raise --context/);
+    expect((await run("512")).json()).toMatchObject({ run: json().run, complete: true, paid: { calls: 1 } });
+
+    const model = await openModel(`local:${REPO}`, { context: 64 });
+    onTestFinished(() => model.close());
+    await expect(model.generate(asking("Tell a long story."))).rejects.toThrow(
+      /too few for the reply.*Raise --context/,
+    );
   });
 
   it("replays for a copy of the weights, but not for a file replaced in place or for an adapter", {
