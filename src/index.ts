@@ -7,7 +7,13 @@ export type { Benchmark, Scorer } from "./benchmarks/benchmark.js";
 export { loadBenchmark, type Selection } from "./benchmarks/catalog.js";
 export { generateStories, type StoryOptions } from "./benchmarks/stories/stories.js";
 export { type AskOptions, ask } from "./evaluation/ask.js";
-export { type ComparedCell, type Comparison, compare, type Difference } from "./evaluation/compare.js";
+export {
+  type ComparedCell,
+  type CompareOptions,
+  type Comparison,
+  compare,
+  type Difference,
+} from "./evaluation/compare.js";
 export { formatComparison } from "./evaluation/comparison-formats.js";
 export { type EstimatedCell, estimate } from "./evaluation/estimate.js";
 export { type Evaluation, evaluate } from "./evaluation/evaluate.js";

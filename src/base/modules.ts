@@ -1,25 +1,40 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { InputError, messageOf } from "./errors.js";
-import { hashOf } from "./hash.js";
+import { hashOf, sha256 } from "./hash.js";
 
-const RELATIVE_PATH = /["'`](\.\.?\/[^"'`\n]+)["'`]/g;
+const QUOTED_PATH = /["'`]([\w./ -]*[./][\w./ -]*)(?=["'`])/g;
+/** A larger file, such as a model, goes by its size and time. */
+const LARGEST_READ = 2 ** 26;
 
 export const isModulePath = (name: string): boolean => /\.[cm]?[jt]s$/.test(name);
 
-/** The hash of a module and of the files that it names by relative path, such as imports and prompts. */
+function fileAt(path: string): Stats | undefined {
+  try {
+    const status = statSync(path);
+    return status.isFile() ? status : undefined;
+  } catch {
+    return undefined; // most quoted text is no path
+  }
+}
+
+/** The hash of a module and of the files that it names, such as imports and prompts. */
 export function hashOfModule(file: string): string {
-  const sources = new Map<string, string>();
+  const hashes = new Map<string, string>();
   const visit = (path: string): void => {
-    if (sources.has(path) || !statSync(path, { throwIfNoEntry: false })?.isFile()) return;
-    const source = readFileSync(path, "latin1");
-    sources.set(path, source);
+    const status = hashes.has(path) ? undefined : fileAt(path);
+    if (!status) return;
+    const source = status.size > LARGEST_READ ? `${status.size} ${status.mtimeMs}` : readFileSync(path, "latin1");
+    hashes.set(path, sha256(source));
     if (!isModulePath(path)) return;
-    for (const [, named = ""] of source.matchAll(RELATIVE_PATH)) visit(resolve(dirname(path), named));
+    for (const [, named = ""] of source.matchAll(QUOTED_PATH)) {
+      const beside = resolve(dirname(path), named);
+      for (const candidate of [beside, `${beside}.js`, resolve(named)]) visit(candidate);
+    }
   };
   visit(resolve(file));
-  return hashOf([...sources.values()]);
+  return hashOf([...hashes.values()]);
 }
 
 /** Imports a user's module. */

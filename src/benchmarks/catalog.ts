@@ -61,7 +61,12 @@ export async function loadBenchmark(source: string | Benchmark, selection: Selec
   const { seed = 0, limit = Infinity, where = {} } = selection;
   const benchmark = typeof source === "string" ? await loadWhole(source, selection) : source;
   const items = itemsWhere(benchmark.items, where, benchmark.name);
-  return { ...benchmark, items: sampleOf(items, { ...benchmark, limit, seed }) };
+  const isShort = Number.isFinite(limit) && items.length < limit;
+  const notes = [
+    ...(benchmark.notes ?? []),
+    ...(isShort ? [`${benchmark.name} has only ${items.length} of the ${limit} items asked for.`] : []),
+  ];
+  return { ...benchmark, notes, items: sampleOf(items, { ...benchmark, limit, seed }) };
 }
 
 export interface BenchmarkListing {

@@ -9,6 +9,8 @@ import { OPENTOM } from "./pins.js";
 /** The other fields give answers away, and stay out of the problem. */
 interface Story {
   narrative: string;
+  plot: string;
+  observed: boolean;
   long_narrative?: string;
   plot_info: { original_place: string; move_to_place: string };
 }
@@ -27,6 +29,7 @@ const KINDS = {
   multihop_so: "multihop-2",
   attitude: "attitude",
 };
+const PER_STORY: Record<string, number> = { "fine-location-1": 4, "multihop-1": 6, "multihop-2": 6, attitude: 1 };
 const DEGREES = ["less", "equally", "more"];
 const OFFICIAL = { samples: 5, stories: 50, fullnessKept: 2 };
 
@@ -63,8 +66,25 @@ function itemOf(
       order,
       ...(fine && { place: gold === choices[0] ? "first" : "new" }),
       ...(!exact && { doubt: "place spelled otherwise" }),
+      ...(story.observed && story.plot.includes("did not witness") && { doubt: "plot contradicts the labels" }),
     },
   };
+}
+
+/** Tags the fullness answers that contradict the same person's answer on whether the object has moved. */
+function withContradictions(items: readonly Item[]): Item[] {
+  const viewOf = ({ problem, tags }: Item) => `${tags.order} ${problem.question.split(",")[0]}`;
+  const moved = new Map(
+    items
+      .filter(({ tags }) => String(tags.kind).startsWith("coarse"))
+      .map((item) => [viewOf(item), item.gold === "No"]),
+  );
+  return items.map((item) => {
+    const change = /-[12]$/.test(item.id) ? "less" : "more"; // the first two ask about the first place
+    const contradicts =
+      item.gold.endsWith(" full") && item.gold !== `${moved.get(viewOf(item)) ? change : "equally"} full`;
+    return contradicts ? { ...item, tags: { ...item.tags, doubt: "contradicts the location's label" } } : item;
+  });
 }
 
 async function load({ read, variant, seed }: Loading): Promise<Item[]> {
@@ -75,11 +95,13 @@ async function load({ read, variant, seed }: Loading): Promise<Item[]> {
     Object.entries(KINDS).map(async ([file, kind]) => ({ kind, questions: await json<Question[]>(file) })),
   );
   return Object.entries(stories).flatMap(([storyId, story]) =>
-    files.flatMap(({ kind, questions }) =>
-      (questions[storyId] ?? []).map((question, index) => ({
-        ...itemOf(`opentom-${storyId}-${kind}-${index + 1}`, kind, question, story, seed),
-        storyKey: `opentom-${storyId}`,
-      })),
+    withContradictions(
+      files.flatMap(({ kind, questions }) =>
+        (questions[storyId] ?? []).map((question, index) => ({
+          ...itemOf(`opentom-${storyId}-${kind}-${index + 1}`, kind, question, story, seed),
+          storyKey: `opentom-${storyId}`,
+        })),
+      ),
     ),
   );
 }
@@ -98,16 +120,25 @@ function classesOf({ tags, gold, answer }: Marked): { gold: string; answer: stri
   return { gold: String(tags.place), answer: answer === null ? null : answer === gold ? String(tags.place) : other };
 }
 
-/** One draw of the official protocol: 50 stories, two of each story's four fullness questions, no unparsed replies. */
-function officialF1(results: readonly Marked[], stories: readonly string[], random: Random): number | null {
-  const byStory = groupBy(results, ({ storyKey }) => storyKey);
-  const kept = stories.flatMap((story) => {
-    const asked = byStory.get(story) ?? [];
-    const fullness = distinct(asked.filter(({ gold }) => gold.endsWith(" full")).map(({ item }) => item));
-    const dropped = shuffled(fullness, random).slice(OFFICIAL.fullnessKept);
-    return asked.filter(({ item, answer }) => answer !== null && !dropped.includes(item));
+/** A story's answers as the official protocol keeps them: two of the four on fullness, and none that is unparsed. */
+function officiallyKept(story: readonly Marked[], random: Random): Marked[] {
+  const fullness = distinct(story.filter(({ gold }) => gold.endsWith(" full")).map(({ item }) => item));
+  const dropped = shuffled(fullness, random).slice(OFFICIAL.fullnessKept);
+  return story.filter(({ item, answer }) => answer !== null && !dropped.includes(item));
+}
+
+/** The mean over five samples of 50 stories. Null unless that many have all their questions of this kind scored. */
+function officialF1(results: readonly Marked[], kind: string, seed: number): number | null {
+  const isWhole = (story: readonly Marked[]) =>
+    distinct(story.map(({ item }) => item)).length === (PER_STORY[kind] ?? 2);
+  const stories = [...groupBy(results, ({ storyKey }) => storyKey).values()].filter(isWhole);
+  if (stories.length < OFFICIAL.stories) return null;
+  const scores = range(OFFICIAL.samples).flatMap((sample) => {
+    const random = seeded(seed, "opentom", sample);
+    const drawn = shuffled(stories, random).slice(0, OFFICIAL.stories);
+    return macroF1(drawn.flatMap((story) => officiallyKept(story, random)).map(classesOf)) ?? [];
   });
-  return macroF1(kept.map(classesOf));
+  return meanOrNull(scores);
 }
 
 export const opentom: BuiltIn = {
@@ -119,16 +150,11 @@ export const opentom: BuiltIn = {
   strata: ["kind"],
   load,
   measures(results, seed) {
-    const stories = distinct(results.map(({ storyKey }) => storyKey)).sort();
-    const draws = range(OFFICIAL.samples).map((draw) =>
-      shuffled(stories, seeded(seed, "opentom", draw)).slice(0, OFFICIAL.stories),
-    );
     const measures = Object.values(KINDS).flatMap((kind) => {
       const ofKind = results.filter(({ tags }) => tags.kind === kind);
-      const official = draws.flatMap((draw, index) => officialF1(ofKind, draw, seeded(seed, kind, index)) ?? []);
       return [
         [`macroF1 ${kind}`, macroF1(ofKind.map(classesOf))],
-        [`official ${kind}`, meanOrNull(official)],
+        [`official ${kind}`, officialF1(ofKind, kind, seed)],
       ];
     });
     return Object.fromEntries(measures);

@@ -1,21 +1,22 @@
 import { type Command, Option } from "commander";
-import { examples, jsonOption, storeOption } from "./options.js";
+import { commaList, examples, jsonOption, storeOption } from "./options.js";
 import { print, printJson, warn } from "./output.js";
 
 interface Flags {
   store: string;
   baseline?: string;
+  measure?: string[];
   format: "text" | "markdown" | "latex" | "csv";
   json?: boolean;
 }
 
-async function action(runs: string[], { format, json, ...options }: Flags): Promise<void> {
+async function action(runs: string[], { format, json, measure, ...options }: Flags): Promise<void> {
   const [{ compare }, { formatComparison }, { comparisonText, comparisonWarnings }] = await Promise.all([
     import("../evaluation/compare.js"),
     import("../evaluation/comparison-formats.js"),
     import("./views/comparison.js"),
   ]);
-  const comparison = await compare(runs.length > 0 ? runs : ["last"], options);
+  const comparison = await compare(runs.length > 0 ? runs : ["last"], { ...options, measures: measure });
   if (json) printJson(comparison);
   else print(format === "text" ? comparisonText(comparison) : formatComparison(comparison, format));
   for (const warning of comparisonWarnings(comparison)) warn(warning);
@@ -27,6 +28,7 @@ export function addCompare(program: Command): void {
     .description("Merge runs into one table, with paired differences and tests")
     .argument("[runs...]", "ids, the starts of ids, or last (default: last)")
     .option("--baseline <name>", "the method or model to test against (default: the first row)")
+    .option("--measure <a,b>", "add columns of benchmarks' own measures, such as falseBelief", commaList)
     .addOption(
       new Option("--format <format>", "of the table").choices(["text", "markdown", "latex", "csv"]).default("text"),
     )

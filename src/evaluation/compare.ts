@@ -1,7 +1,8 @@
 import { hashOf } from "../base/hash.js";
 import { distinct, groupBy } from "../base/lists.js";
 import { unknownName } from "../base/names.js";
-import { meanOrNull } from "../benchmarks/benchmark.js";
+import { type Measures, meanOrNull } from "../benchmarks/benchmark.js";
+import { builtInOf } from "../benchmarks/catalog.js";
 import { findRun, type Run } from "../runs/runs.js";
 import { DEFAULT_STORE, type Store, withStore } from "../runs/store.js";
 import { differenceInterval, type Interval } from "../stats/intervals.js";
@@ -30,6 +31,12 @@ export interface ComparedCell extends CellName, Summary {
   run: string;
   /** Cells of one row of the table share it. */
   row: number;
+  /** Those scored, however often each was asked. */
+  items: number;
+  /** Cells with the same hash had the same items. */
+  dataHash: string;
+  /** Those of the benchmark's own measures that were asked for. */
+  measures: Measures;
   unparsed: number;
   complete: boolean;
   isBaseline: boolean;
@@ -44,6 +51,8 @@ export interface Comparison {
 interface Entry extends Tally {
   run: Run<EvalRecord>;
   row: number;
+  /** A hash of the model and its settings. */
+  subject: string;
 }
 
 /** Cells share a row only if their model, settings and prompts are the same; a rerun gets a row of its own. */
@@ -53,32 +62,35 @@ function entriesOf(store: Store, runs: readonly Run<EvalRecord>[]): Entry[] {
   return runs.flatMap((run) =>
     talliesOf(store, run).map((tally) => {
       const { identity, sampling } = run.record.models.find(({ id }) => id === tally.model) ?? {};
-      const system = hashOf([
-        tally.model,
-        identity,
-        sampling,
-        run.record.methods.find(({ name }) => name === tally.method),
-      ]);
+      const subject = hashOf([tally.model, identity, sampling]);
+      const system = hashOf([subject, run.record.methods.find(({ name }) => name === tally.method)]);
       const rerun = seen.get(system + cellKey(tally)) ?? 0;
       seen.set(system + cellKey(tally), rerun + 1);
       if (!rows.includes(system + rerun)) rows.push(system + rerun);
-      return { ...tally, run, row: rows.indexOf(system + rerun) };
+      return { ...tally, run, subject, row: rows.indexOf(system + rerun) };
     }),
   );
 }
 
-/** A method is held against the same model, and a model against the same method; in the same run where it can be. */
+const pairKey = ({ item, content, gold }: Scored): string => `${item}\n${content}\n${gold}`;
+
+/**
+ * A method is held against the same model with the same settings, and a model against the same method: in the same
+ * run where it can be, or else where they share the most items.
+ */
 function baselineOf(entry: Entry, entries: readonly Entry[], baseline: string | undefined): Entry | undefined {
   const peers = entries.filter(({ benchmark }) => benchmark === entry.benchmark);
   if (baseline === undefined) return peers[0];
   const candidates = peers.filter(
-    ({ model, method }) =>
-      (method === baseline && model === entry.model) || (model === baseline && method === entry.method),
+    ({ model, method, subject }) =>
+      (method === baseline && subject === entry.subject) || (model === baseline && method === entry.method),
   );
-  return candidates.find(({ run }) => run === entry.run) ?? candidates[0];
+  const own = new Set(entry.scored.map(pairKey));
+  const shared = ({ scored }: Entry) => new Set(scored.map(pairKey).filter((key) => own.has(key))).size;
+  return (
+    candidates.find(({ run }) => run === entry.run) ?? candidates.sort((one, other) => shared(other) - shared(one))[0]
+  );
 }
-
-const pairKey = ({ item, content, gold }: Scored): string => `${item}\n${content}\n${gold}`;
 
 function differenceOf(entry: Entry, base: Entry): Difference {
   const [ours, theirs] = [perItem(entry.scored), perItem(base.scored)];
@@ -101,13 +113,26 @@ function differenceOf(entry: Entry, base: Entry): Difference {
   };
 }
 
-function comparisonOf(entries: readonly Entry[], baseline: string | undefined): Comparison {
+export interface CompareOptions extends Reading {
+  /** A method or a model. By default, the first cell of each benchmark. */
+  baseline?: string;
+  /** Benchmarks' own measures to give beside accuracy, such as "falseBelief". */
+  measures?: readonly string[];
+}
+
+function comparisonOf(entries: readonly Entry[], { baseline, measures: wanted = [] }: CompareOptions): Comparison {
+  const measures = entries.map(
+    ({ benchmark, scored, run }) => builtInOf(benchmark)?.measures?.(scored, run.record.seed) ?? {},
+  );
+  const known = distinct(measures.flatMap(Object.keys));
+  const unknown = wanted.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw unknownName("measure", unknown, known);
   const names = distinct(entries.flatMap(({ model, method }) => [method, model]));
   if (baseline !== undefined && !names.includes(baseline)) throw unknownName("baseline", baseline, names);
-  const cells = entries.map((entry): ComparedCell => {
+  const cells = entries.map((entry, index): ComparedCell => {
     const { run, row, benchmark, model, method, scored } = entry;
     const base = baselineOf(entry, entries, baseline);
-    const planned = (run.record.benchmarks.find(({ name }) => name === benchmark)?.items ?? 0) * run.record.repeats;
+    const data = run.record.benchmarks.find(({ name }) => name === benchmark);
     return {
       run: run.id,
       row,
@@ -115,8 +140,11 @@ function comparisonOf(entries: readonly Entry[], baseline: string | undefined): 
       model,
       method,
       ...summaryOf(scored),
+      items: perItem(scored).length,
+      dataHash: data?.hash ?? "",
+      measures: Object.fromEntries(Object.entries(measures[index] ?? {}).filter(([name]) => wanted.includes(name))),
       unparsed: scored.filter(({ answer }) => answer === null).length,
-      complete: scored.length === planned,
+      complete: scored.length === (data?.items ?? 0) * run.record.repeats,
       isBaseline: base === entry,
       against: base && base !== entry ? differenceOf(entry, base) : undefined,
     };
@@ -127,16 +155,19 @@ function comparisonOf(entries: readonly Entry[], baseline: string | undefined): 
   return { cells: [...groupBy(cells, ({ benchmark }) => benchmark).values()].flat(), tests: tested.length };
 }
 
-/**
- * Merges stored runs, and tests every cell against a baseline: a method, a model, or by default the first cell of
- * each benchmark.
- */
-export function compare(
-  runs: readonly string[],
-  { store = DEFAULT_STORE, baseline }: Reading & { baseline?: string } = {},
-): Promise<Comparison> {
-  return withStore(store, "read", (opened) => {
+/** Merges stored runs, and tests every cell against its baseline. */
+export function compare(runs: readonly string[], options: CompareOptions = {}): Promise<Comparison> {
+  return withStore(options.store ?? DEFAULT_STORE, "read", (opened) => {
     const found = new Map(runs.map((name) => findRun<EvalRecord>(opened, name)).map((run) => [run.id, run]));
-    return comparisonOf(entriesOf(opened, [...found.values()]), baseline);
+    return comparisonOf(entriesOf(opened, [...found.values()]), options);
   });
 }
+
+/** The benchmarks whose cells did not all have the same items, with the choices in the same order. */
+export const unevenBenchmarks = ({ cells }: Comparison): string[] =>
+  [...groupBy(cells, ({ benchmark }) => benchmark)]
+    .filter(([, group]) => distinct(group.map(({ dataHash }) => dataHash)).length > 1)
+    .map(([benchmark]) => benchmark);
+
+export const measuresIn = (cells: readonly ComparedCell[]): string[] =>
+  distinct(cells.flatMap(({ measures }) => Object.keys(measures)));

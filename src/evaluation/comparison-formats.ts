@@ -1,7 +1,7 @@
 import { csvOf } from "../base/csv.js";
 import { distinct, groupBy } from "../base/lists.js";
 import { counted } from "../base/text.js";
-import type { ComparedCell, Comparison } from "./compare.js";
+import { type ComparedCell, type Comparison, measuresIn, unevenBenchmarks } from "./compare.js";
 
 const LEVELS = [0.05, 0.01, 0.001];
 
@@ -24,39 +24,51 @@ function cellText({ accuracy, interval, against, complete }: ComparedCell, style
   return `${points(accuracy)} [${points(interval[0])}, ${points(interval[1])}]${difference}${style.marks(stars, !complete)}`;
 }
 
-/** Rows of model and method, and a column for each benchmark. */
+interface Column {
+  benchmark: string;
+  title: string;
+  text(cell: ComparedCell): string;
+}
+
+/** One for each benchmark, and one for each of its measures. */
+function columnsOf(cells: readonly ComparedCell[], style: Style): Column[] {
+  return [...groupBy(cells, ({ benchmark }) => benchmark)].flatMap(([benchmark, group]): Column[] => {
+    const sizes = distinct(group.map(({ items }) => items)).sort((a, b) => a - b);
+    const title = `${benchmark} (n = ${distinct([sizes[0], sizes.at(-1)]).join(" to ")})`;
+    const measures = measuresIn(group).map((name) => ({
+      benchmark,
+      title: `${benchmark} ${name}`,
+      text: ({ measures }: ComparedCell) => (typeof measures[name] === "number" ? points(measures[name]) : ""),
+    }));
+    return [{ benchmark, title, text: (cell) => cellText(cell, style) }, ...measures];
+  });
+}
+
+/** Rows of model and method, grouped by model. */
 function gridOf({ cells }: Comparison, style: Style): { header: string[]; groups: string[][][] } {
-  const benchmarks = distinct(cells.map(({ benchmark }) => benchmark));
-  const rows = [
-    ...groupBy(
-      cells.toSorted((one, other) => one.row - other.row),
-      ({ row }) => row,
-    ).values(),
-  ];
+  const columns = columnsOf(cells, style);
+  const inOrder = cells.toSorted((one, other) => one.row - other.row);
+  const rows = [...groupBy(inOrder, ({ row }) => row).values()];
   const lineOf = (row: ComparedCell[]): string[] => {
     const [{ model, method, run }] = row as [ComparedCell];
     const alike = rows.filter(([other]) => other?.model === model && other.method === method).length > 1;
-    const figures = benchmarks.map((name) =>
+    const figures = columns.map(({ benchmark, text }) =>
       row
-        .filter(({ benchmark }) => benchmark === name)
-        .map((cell) => cellText(cell, style))
+        .filter((cell) => cell.benchmark === benchmark)
+        .map(text)
         .join(""),
     );
     return [style.text(model), style.text(alike ? `${method} (run ${run})` : method), ...figures];
   };
-  const sizeOf = (name: string) =>
-    distinct(cells.filter(({ benchmark }) => benchmark === name).map(({ scored }) => scored)).sort((a, b) => a - b);
-  const header = benchmarks.map((name) => {
-    const [least, ...more] = sizeOf(name);
-    return style.text(`${name} (n = ${least}${more.length > 0 ? ` to ${more.at(-1)}` : ""})`);
-  });
   return {
-    header: ["Model", "Method", ...header],
+    header: ["Model", "Method", ...columns.map(({ title }) => style.text(title))],
     groups: [...groupBy(rows, ([first]) => first?.model).values()].map((group) => group.map(lineOf)),
   };
 }
 
-function captionOf({ cells, tests }: Comparison, style: Style): string {
+function captionOf(comparison: Comparison, style: Style): string {
+  const { cells, tests } = comparison;
+  const uneven = unevenBenchmarks(comparison);
   const baselines = cells.filter(({ isBaseline }) => isBaseline);
   const [methods, models] = [
     distinct(baselines.map(({ method }) => method)),
@@ -74,6 +86,7 @@ function captionOf({ cells, tests }: Comparison, style: Style): string {
     style.text("Accuracy in %, with 95% intervals by story."),
     tests > 0 &&
       `${style.text(`In brackets, the paired difference from ${baseline || "the first row"}.`)} ${stars} (sign-flip test by story, Holm-corrected for ${counted(tests, "test")}).`,
+    uneven.length > 0 && style.text(`The rows did not all have the same items of ${uneven.join(", ")}.`),
     unparsed > 0 && `Unparsed replies, which score 0: ${unparsed}.`,
     dropped > 0 && `Items left out of differences because only one side scored them: ${dropped}.`,
     cells.some(({ complete }) => !complete) && `${style.marks(0, true)} Some items have no score.`,
@@ -141,7 +154,7 @@ function latex(comparison: Comparison): string {
 /** A row a cell, with unrounded shares. */
 function csv({ cells }: Comparison): string {
   const rows = cells.map(
-    ({ run, benchmark, model, method, scored, unparsed, complete, accuracy, interval, against }) => ({
+    ({ run, benchmark, model, method, scored, unparsed, complete, accuracy, interval, against, measures }) => ({
       ...{
         benchmark,
         model,
@@ -166,6 +179,7 @@ function csv({ cells }: Comparison): string {
         differenceHigh: against?.interval?.[1],
       },
       ...{ p: against?.p, correctedP: against?.correctedP },
+      ...Object.fromEntries(measuresIn(cells).map((name) => [name, measures[name]])),
     }),
   );
   return csvOf([Object.keys(rows[0] ?? {}), ...rows.map(Object.values)]).trimEnd();

@@ -1,5 +1,5 @@
 import type { Where } from "../benchmarks/sample.js";
-import type { Prices, Sampling } from "../models/model.js";
+import type { Prices, Settings } from "../models/model.js";
 import type { Tags } from "../problems/problem.js";
 
 /** What reproduces an evaluation. */
@@ -10,7 +10,7 @@ export interface EvalRecord {
   limit?: number;
   where?: Where;
   benchmarks: { name: string; items: number; hash: string }[];
-  models: { id: string; identity: Readonly<Record<string, unknown>>; sampling: Sampling; prices?: Prices }[];
+  models: { id: string; identity: Readonly<Record<string, unknown>>; sampling: Settings; prices?: Prices }[];
   methods: { name: string; hash: string }[];
 }
 

@@ -18,13 +18,27 @@ async function perceiversOf(sentences: readonly string[], problem: Problem, mode
   return sentences.map((_, index) => value[index + 1] ?? []);
 }
 
+const EVERYONE = ["everyone", "everybody", "all"];
+
+/** The holder and the perceivers come from separate calls, so one may say "Mrs. Ana Lee" and the other "Ana". */
+function namesFor(holder: string, listed: readonly string[]): string[] {
+  const within = (short: string, long: string) => ` ${long} `.includes(` ${short} `);
+  const alike = listed.includes(holder)
+    ? [holder]
+    : listed.filter((name) => within(name, holder) || within(holder, name));
+  return [...alike, ...EVERYONE];
+}
+
 /** PercepToM (Jung et al., 2024): lists who perceives each sentence, then answers from those that all holders did. */
 export const perceptom: Method = async (problem, model) => {
   const holders = await holdersOf(problem, model);
   if (holders.length === 0) return zeroShot(problem, model);
   const { sentences } = sentencesOf(problem.story);
   const perceivers = (await perceiversOf(sentences, problem, model)).map((names) => names.map(plain));
-  const kept = sentences.filter((_, index) => holders.every((holder) => perceivers[index]?.includes(plain(holder))));
+  const aliases = holders.map((holder) => namesFor(plain(holder), perceivers.flat()));
+  const kept = sentences.filter((_, index) =>
+    aliases.every((names) => perceivers[index]?.some((name) => names.includes(name))),
+  );
   const view = `What ${holders.join(" and ")} perceived of a story:\n${numberedLines(kept) || NOTHING_KNOWN}`;
   const asked = turn(personaOf(problem), rulesOf(problem), view, questionOf(problem), answerAlone(problem));
   return { answer: await askAnswer(model, { messages: [asked] }, problem.choices), reason: view };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isRecord } from "../base/json.js";
 import { labelOf } from "../base/text.js";
 import { askAnswer } from "../models/ask.js";
 import { type Message, type Model, user } from "../models/model.js";
@@ -30,8 +31,14 @@ export function finalAnswer(problem: Problem, conversation: readonly Message[], 
   return askAnswer(model, { messages }, problem.choices);
 }
 
+const asText = (value: unknown): unknown => (isRecord(value) ? value : [value ?? ""].flat().join(", "));
+
+/** Asks for a string. A server that ignores schemas may well send a list, a number or null, which says as much. */
+export const looseText = (guidance: Record<string, unknown>) =>
+  z.preprocess((value) => (value === undefined ? value : asText(value)), z.string().meta(guidance));
+
 // Bounds stop a small model from looping. They guide decoding only: a longer value is still a good reply.
-export const textUpTo = (maxLength: number) => z.string().meta({ maxLength });
+export const textUpTo = (maxLength: number) => looseText({ maxLength });
 
 export const listUpTo = <T extends z.ZodType>(maxItems: number, item: T) => z.array(item).meta({ maxItems });
 

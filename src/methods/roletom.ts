@@ -11,7 +11,7 @@ import { numberedLines } from "../problems/sentences.js";
 import { holdersOf } from "./holders.js";
 import type { Method } from "./method.js";
 import { PERCEPTION_RULE } from "./perception.js";
-import { finalAnswer, personaOf, questionOf, rulesOf, textUpTo, turn } from "./prompt-parts.js";
+import { finalAnswer, looseText, personaOf, questionOf, rulesOf, textUpTo, turn } from "./prompt-parts.js";
 import { segmentsOf } from "./segments.js";
 
 const NOT_KNOWN = "not known yet";
@@ -43,7 +43,7 @@ const reasonerTask = (role: string | undefined) =>
 
 /** Decoding is held to the choices; from a server that ignores schemas, the text is resolved afterwards. */
 const answerAmong = (choices: readonly string[] | undefined, ...more: string[]) =>
-  choices ? z.string().meta({ enum: distinct([...choices, ...more]) }) : textUpTo(120);
+  choices ? looseText({ enum: distinct([...choices, ...more]) }) : textUpTo(120);
 
 const asChoice = (answer: string, { choices }: Problem): string =>
   (choices && resolveChoice(answer, choices)) ?? answer;
@@ -73,7 +73,7 @@ async function simulate(problem: Problem, holder: Holder, model: Model): Promise
   const Simulation = z.object({ entries: z.array(Entry).length(segments.length) });
   const { value, text } = await askJson(model, { messages: [asked] }, Simulation);
   const trace = segments.map(({ sentence }, index) => {
-    const answer = value.entries[index]?.answer ?? NOT_KNOWN;
+    const answer = value.entries[index]?.answer || NOT_KNOWN;
     const unknown = plain(answer) === NOT_KNOWN;
     return { sentence, holder, fact: problem.question, value: unknown ? null : asChoice(answer, problem) };
   });

@@ -11,6 +11,7 @@ const Entry = z.strictObject({
   temperature: z.number().min(0).optional(),
   maxTokens: z.int().min(1).optional(),
   reasoning: z.enum(["none", "low", "medium", "high"]).optional(),
+  bounded: z.boolean().optional(),
   context: z.int().min(32).optional(),
   timeout: z.number().positive().optional(),
   body: z.record(z.string(), z.unknown()).optional(),

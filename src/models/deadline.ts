@@ -1,16 +1,13 @@
 import { PassingFault } from "./faults.js";
-import type { Model, Request } from "./model.js";
+import { type Model, type Request, stepOf } from "./model.js";
 
 const DEFAULT_SECONDS = 600;
-const LEAST_SECONDS = 10;
+const LEAST_SECONDS = 30;
 /** A call is taken to hang once it has run this many times as long as the slowest of enough like it. */
 const STALLED = { factor: 10, peers: 3 };
 
-/** Calls of one step of a method take about as long as each other. */
-function stepOf({ messages, output }: Request): string {
-  const fields = output?.kind === "json" ? Object.keys(output.schema.properties ?? {})[0] : "";
-  return `${messages.length} ${output?.kind} ${fields}`;
-}
+const ABANDONED =
+  "some calls seemed to hang and were sent again, which may be billed twice; --timeout sets how long to wait";
 
 /**
  * Gives up on a call that hangs. Without a set timeout it learns what is too long from the calls that have finished;
@@ -48,7 +45,8 @@ export function withDeadline(model: Model, timeout?: number): Model {
         const reply = await model.generate(request, { ...live, signal: controller.signal });
         const { count = 0, slowest = 0 } = finished.get(stepOf(request)) ?? {};
         finished.set(stepOf(request), { count: count + 1, slowest: Math.max(slowest, elapsed()) });
-        return { ...reply, seconds: reply.seconds ?? elapsed() };
+        const warnings = stalls.has(request) ? [...(reply.warnings ?? []), ABANDONED] : reply.warnings;
+        return { ...reply, seconds: reply.seconds ?? elapsed(), warnings };
       } catch (error) {
         throw controller.signal.aborted ? controller.signal.reason : error;
       } finally {

@@ -1,3 +1,5 @@
+import { withoutBounds } from "./bounds.js";
+
 export interface Message {
   role: "system" | "user" | "assistant";
   content: string;
@@ -79,6 +81,11 @@ export interface Model {
   generate(request: Request, live?: Live): Promise<Reply>;
 }
 
+export interface Settings extends Sampling {
+  /** False takes the length bounds out of schemas. */
+  bounded?: boolean;
+}
+
 /** In any currency, for a million tokens. */
 export interface Prices {
   input: number;
@@ -89,7 +96,7 @@ export interface Prices {
 export interface OpenModel extends Model {
   /** All that decides its replies beside the request. The call log keeps models apart by it. */
   identify(): Promise<Readonly<Record<string, unknown>>>;
-  readonly sampling: Sampling;
+  readonly sampling: Settings;
   readonly prices?: Prices;
   /** It takes one call at a time, and is fastest when a conversation's turns come back to back. */
   readonly serial: boolean;
@@ -110,11 +117,15 @@ export const estimatePrompt = (messages: readonly Message[]): number =>
   messages.reduce((total, { content }) => total + estimateTokens(content) + 4, 0);
 
 /** Fills in a request from a model's settings. The request's own values win, but for a higher token limit. */
-export function withSampling(request: Request, { temperature = 0, maxTokens, reasoning }: Sampling): Request {
+export function withSampling(
+  request: Request,
+  { temperature = 0, maxTokens, reasoning, bounded = true }: Settings,
+): Request {
+  const { output = { kind: "text" } } = request;
   const limits = [request.maxTokens, maxTokens].filter((limit) => limit !== undefined);
   return {
     messages: request.messages.map(({ role, content }) => ({ role, content })),
-    output: request.output ?? { kind: "text" },
+    output: bounded ? output : withoutBounds(output),
     prefill: request.prefill,
     temperature: request.temperature ?? temperature,
     maxTokens: limits.length > 0 ? Math.min(...limits) : undefined,
@@ -122,4 +133,10 @@ export function withSampling(request: Request, { temperature = 0, maxTokens, rea
     sample: request.sample ?? 0,
     seed: request.seed,
   };
+}
+
+/** Names a step of a method. Its calls take about as long as each other, and cost about as much. */
+export function stepOf({ messages, output }: Request): string {
+  const field = output?.kind === "json" ? Object.keys(output.schema.properties ?? {})[0] : "";
+  return `${messages.length} ${output?.kind} ${field}`;
 }

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import type { Preparing } from "../base/download.js";
 import { InputError } from "../base/errors.js";
 import { unknownName } from "../base/names.js";
+import { withBoundNoted } from "./bounds.js";
 import { type ModelEntry, namedModels } from "./config.js";
 import { withDeadline } from "./deadline.js";
 import { hostedBackEnd } from "./hosted/hosted.js";
@@ -15,6 +16,7 @@ import { throttled } from "./throttle.js";
 export const DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct";
 export const DEFAULT_CONCURRENCY = 16;
 const DEFAULT_CONTEXT = 16_384;
+const RUNS_SMALL_MODELS = /^(local|ollama|compatible):/;
 
 export interface ModelOptions extends Sampling, Preparing {
   /** In tokens, for `local:` and `ollama:`. */
@@ -90,14 +92,18 @@ export async function openModel(
       ? backEndOf(id, entry, options, Object.keys(named))
       : ownBackEnd(source, options.concurrency ?? DEFAULT_CONCURRENCY);
   const { temperature = entry.temperature ?? 0, maxTokens = entry.maxTokens, reasoning = entry.reasoning } = options;
-  const sampling = { temperature, maxTokens, reasoning };
+  const bounded = entry.bounded ?? (typeof source !== "string" || RUNS_SMALL_MODELS.test(entry.model ?? id));
+  const sampling = { temperature, maxTokens, reasoning, bounded };
   return {
     id,
     sampling,
     prices: entry.prices,
     serial: backEnd.serial,
     identify: () => backEnd.identify(),
-    generate: (request, live) => backEnd.generate(withSampling(request, sampling), live),
+    async generate(given, live) {
+      const request = withSampling(given, sampling);
+      return withBoundNoted(await backEnd.generate(request, live), request.output);
+    },
     // A model that was passed in stays its owner's to close.
     close: async () => (typeof source === "string" ? backEnd.close() : undefined),
   };

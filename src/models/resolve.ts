@@ -28,15 +28,21 @@ export function answerField(text: string): string | undefined {
   }
 }
 
-/** What a reply offers as its answer: its last line if that is "Answer: …", or else all of it. */
-export function statedAnswer(reply: string): string {
+const WHOLE_LINE_ANSWER = /^\$*\{.*\}\$*$/;
+
+/** What a reply offers as its answer (its last "Answer: …" line, or else all of it), and what it says after that. */
+function statement(reply: string): { stated: string; afterword: string } {
   const text = undressed(splitThinking(reply).text);
   const lines = text.split("\n").flatMap((line) => line.trim() || []);
-  const [beforeLast = "", last = ""] = ["", ...lines].slice(-2);
-  if (last.search(ANSWER_LEAD) >= 0) return last.split(ANSWER_LEAD).at(-1) ?? "";
-  const isAnnounced = beforeLast !== "" && beforeLast.split(ANSWER_LEAD).at(-1) === "";
-  return isAnnounced ? last : (answerField(text) ?? text);
+  const last = lines.at(-1) ?? "";
+  if (WHOLE_LINE_ANSWER.test(last)) return { stated: answerField(last) ?? last, afterword: "" };
+  const at = lines.findLastIndex((line) => line.search(ANSWER_LEAD) >= 0);
+  if (at < 0) return { stated: answerField(text) ?? text, afterword: "" };
+  const [stated = "", ...rest] = [lines[at]?.split(ANSWER_LEAD).at(-1), ...lines.slice(at + 1)].filter(Boolean);
+  return { stated, afterword: rest.join(" ") };
 }
+
+export const statedAnswer = (reply: string): string => statement(reply).stated;
 
 function only(matching: readonly string[]): string | undefined {
   return new Set(matching).size === 1 ? matching[0] : undefined;
@@ -51,13 +57,7 @@ function byText(text: string, choices: readonly string[]): string | undefined {
 const byLabel = (label: string | undefined, choices: readonly string[]): string | undefined =>
   choices.find((_, index) => labelOf(index) === label?.toUpperCase());
 
-/**
- * The one choice that a reply gives, or undefined if it gives none or several. The stated answer as a whole must be
- * the choice or its label: a reply never counts because a choice occurs somewhere in it.
- */
-export function resolveChoice(reply: string, choices: readonly string[]): string | undefined {
-  if (choices.includes(reply)) return reply;
-  const stated = statedAnswer(reply).replace(/^["'“‘${]+|["'”’$}]+(?=\.?$)/g, "");
+function choiceStated(stated: string, choices: readonly string[]): string | undefined {
   const [, bracketed, leading = bracketed, following] = LABEL_FIRST.exec(stated) ?? [];
   const [, preceding, trailing] = LABEL_LAST.exec(stated) ?? [];
   const labelled = byLabel(leading ?? trailing, choices);
@@ -65,4 +65,24 @@ export function resolveChoice(reply: string, choices: readonly string[]): string
   // A label and a text together must agree. Otherwise "A. vase" would pass as "a vase".
   if (named && !choices.includes(stated)) return named === labelled ? named : undefined;
   return byText(stated, choices) ?? byLabel(BARE_LABEL.exec(stated)?.[1], choices);
+}
+
+function mentions(text: string, choice: string, index: number): boolean {
+  const label = labelOf(index);
+  return (
+    ` ${plain(text)} `.includes(` ${plain(choice)} `) || (label !== "I" && new RegExp(`\\b${label}\\b`).test(text))
+  );
+}
+
+/**
+ * The one choice that a reply gives, or undefined if it gives none or several. The stated answer as a whole must be
+ * the choice or its label: a reply never counts because a choice occurs somewhere in it.
+ */
+export function resolveChoice(reply: string, choices: readonly string[]): string | undefined {
+  if (choices.includes(reply)) return reply;
+  const { stated, afterword } = statement(reply);
+  const choice = choiceStated(stated.replace(/^["'“‘${]+|["'”’$}]+(?=\.?$)/g, ""), choices);
+  const wavers =
+    afterword !== "" && choices.some((other, index) => other !== choice && mentions(afterword, other, index));
+  return wavers ? undefined : choice;
 }

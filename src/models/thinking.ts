@@ -1,5 +1,5 @@
-const OPENS = /^\s*<(think|thinking)>/i;
-const CLOSES = /<\/(?:think|thinking)>/gi;
+const OPENS = /^\s*[<[](?:think|thinking|thought)[>\]]/i;
+const CLOSES = /[<[]\/(?:think|thinking|thought)[>\]]/gi;
 
 /**
  * Takes the thinking out of a reply's content. Many templates write the opening tag into the prompt, which leaves

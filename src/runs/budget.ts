@@ -1,4 +1,5 @@
 import { MentalizeError } from "../base/errors.js";
+import { sum } from "../base/lists.js";
 import { costOf, type Prices, type Reply } from "../models/model.js";
 
 export interface Limits {
@@ -16,40 +17,41 @@ export class BudgetSpent extends MentalizeError {
 export class Budget {
   calls = 0;
   cost = 0;
-  #inFlight = 0;
-  #dearest: number | undefined;
-  #waiting: (() => void)[] = [];
+  /** The step of each call in flight. */
+  readonly #inFlight: string[] = [];
+  /** By step. */
+  readonly #dearest = new Map<string, number>();
+  readonly #waiting: (() => void)[] = [];
 
   constructor(readonly limits: Limits = {}) {}
 
-  async spend(prices: Prices | undefined, call: () => Promise<Reply>): Promise<Reply> {
-    for (let limit = this.#limitInTheWay(); limit; limit = this.#limitInTheWay()) {
-      if (this.#inFlight === 0) throw new BudgetSpent(`stopped at ${limit}`);
+  async spend(step: string, prices: Prices | undefined, call: () => Promise<Reply>): Promise<Reply> {
+    for (let limit = this.#limitInTheWay(step); limit; limit = this.#limitInTheWay(step)) {
+      if (this.#inFlight.length === 0) throw new BudgetSpent(`stopped at ${limit}`);
       await new Promise<void>((resolve) => this.#waiting.push(resolve));
     }
-    this.#inFlight++;
+    this.#inFlight.push(step);
     try {
       const reply = await call();
       const cost = prices ? costOf(reply.tokens, prices) : 0;
       this.calls++;
       this.cost += cost;
-      this.#dearest = Math.max(this.#dearest ?? 0, cost);
+      this.#dearest.set(step, Math.max(this.#dearest.get(step) ?? 0, cost));
       return reply;
     } finally {
-      this.#inFlight--;
+      this.#inFlight.splice(this.#inFlight.indexOf(step), 1);
       for (const wake of this.#waiting.splice(0)) wake();
     }
   }
 
-  /** A call's cost is known only afterwards, so each is reckoned at the dearest so far, and the first goes alone. */
-  #limitInTheWay(): string | undefined {
+  /** A cost is known only afterwards. So a call is reckoned at its step's dearest, and a step's first goes alone. */
+  #limitInTheWay(step: string): string | undefined {
     const { maxCalls = Infinity, maxCost } = this.limits;
-    if (this.calls + this.#inFlight >= maxCalls) return `--max-calls ${maxCalls}`;
+    if (this.calls + this.#inFlight.length >= maxCalls) return `--max-calls ${maxCalls}`;
     if (maxCost === undefined) return undefined;
-    const fits =
-      this.#dearest === undefined
-        ? this.#inFlight === 0 && maxCost > 0
-        : this.cost + (this.#inFlight + 1) * this.#dearest <= maxCost;
+    const costs = (steps: readonly string[]) => sum(steps.map((one) => this.#dearest.get(one) ?? Infinity));
+    const spoken = this.cost + costs(this.#inFlight);
+    const fits = this.#dearest.has(step) ? spoken + costs([step]) <= maxCost : spoken < maxCost;
     return fits ? undefined : `--max-cost ${maxCost}`;
   }
 }

@@ -21,11 +21,12 @@ export class CallLog {
     readonly scope = "",
   ) {}
 
+  /** A key has a second reply only from a --fresh run, which was made to replace the first. */
   find(key: Buffer): LoggedCall | undefined {
     return this.store.guarded(() => {
       const row = this.store
         .sql<{ id: number; reply: string }>(
-          "SELECT id, reply FROM calls WHERE key = ? AND ? IN ('', scope) ORDER BY id LIMIT 1",
+          "SELECT id, reply FROM calls WHERE key = ? AND ? IN ('', scope) ORDER BY id DESC LIMIT 1",
         )
         .get(key, this.scope);
       return row && { id: row.id, reply: replyFrom(this.store, row.reply) };

@@ -1,4 +1,4 @@
-import type { Model } from "../models/model.js";
+import { type Model, stepOf } from "../models/model.js";
 import type { Budget } from "./budget.js";
 import { type Draw, type Identified, keyed } from "./call-key.js";
 import type { CallLog, LoggedCall } from "./call-log.js";
@@ -22,7 +22,9 @@ export function logged(subject: Identified, logging: Logging): Model {
       let paid = false;
       const make = () => {
         paid = true;
-        return budget.spend(model.prices, () => model.generate(request, { onText: live?.onText, signal }));
+        return budget.spend(`${model.id} ${stepOf(request)}`, model.prices, () =>
+          model.generate(request, { onText: live?.onText, signal }),
+        );
       };
       try {
         const call = await log.replayOrMake(key, request, make);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterEach, expect, it, vi } from "vitest";
 import { itemLines } from "../../src/benchmarks/user/write.js";
-import { evaluate, InputError, loadBenchmark, Unparsed } from "../../src/index.js";
+import { compare, evaluate, formatComparison, InputError, loadBenchmark, Unparsed } from "../../src/index.js";
 import { scratch } from "../support/cli.js";
 import { withData } from "../support/optional.js";
 import { scripted } from "../support/scripted.js";
@@ -102,6 +102,20 @@ withData("the public benchmarks", () => {
     expect((await measuresOf("bigtom", ({ gold }) => gold, { limit: 5 })).pairs).toBe(1);
   });
 
+  it("a benchmark's own measure reaches the paper's table", async () => {
+    const store = scratch();
+    await evaluate({
+      benchmarks: ["bigtom"],
+      limit: 4,
+      repeats: 2,
+      models: [scripted(({ output }) => output.choices.toSorted()[0])],
+      store,
+    });
+    const table = formatComparison(await compare(["last"], { store, measures: ["pairs"] }), "markdown");
+    expect(table).toMatch(/\| bigtom \(n = 4\) \| bigtom pairs \|\n.*\n.*\| 50\.0 .* \| 0\.0 \|/);
+    await expect(compare(["last"], { store, measures: ["pair"] })).rejects.toThrow('Did you mean "pairs"?');
+  });
+
   it("tombench weighs its eight tasks alike, and gives no mean of fewer", async () => {
     const falseBeliefOnly = (item) => (item.tags.task === "False Belief Task" ? item.gold : wrong(item));
     expect(await measuresOf("tombench", falseBeliefOnly)).toMatchObject({
@@ -123,6 +137,15 @@ withData("the public benchmarks", () => {
     expect(await measuresOf("tombench:vote", threeOfFive, { limit: 500 })).toMatchObject({
       accuracy: 0.6,
       official: 1,
+    });
+  });
+
+  it("opentom tags its doubtful labels, and gives no official figure for part of a sample", async () => {
+    const { items } = await loadBenchmark("opentom", { where: { doubt: "contradicts the location's label" } });
+    expect([1, 2].map((order) => count(items, ({ tags }) => tags.order === order))).toEqual([72, 98]);
+    expect(await measuresOf("opentom", ({ gold }) => gold, { limit: 140 })).toMatchObject({
+      "macroF1 attitude": 1,
+      "official attitude": null,
     });
   });
 

@@ -121,6 +121,12 @@ describe("a file as people save it gives the clean file's items", () => {
     ["choices with spaces and letters", "a.csv", csv(HEADER, changed(2, ["A. box | B. vase", "(a) Ana\n(b) Ben"]))],
     ["choices in columns", "a.csv", inColumns(["A", "B", "C"])],
     ["choices in numbered columns", "a.csv", inColumns(["Option 1", "option_2", "OPTION-3"])],
+    ["choices in columns named as answers", "a.csv", inColumns(["Answer A", "Answer B", "Answer C"])],
+    [
+      "choices out of their letters' order",
+      "a.csv",
+      csv(HEADER, changed(2, ["B) vase|A) box", "{'text': ['Ben', 'Ana'], 'label': ['B', 'A']}"])),
+    ],
     ["answers as letters", "a.csv", csv(HEADER, changed(3, ["b", "(A)"]))],
     ["answers typed loosely", "a.csv", csv(HEADER, changed(3, ["The Vase.", "A. ana"]))],
     [
@@ -176,6 +182,14 @@ describe("a file that is broken or ambiguous gets its name, the place and the ca
     ["a.csv", `${head}s,q,x|y,x\nAna came, then left,q,x|y,x`, /row 3: column 5 has no name/],
     ["a.csv", `${head}s,q,x|y,x\n"Ana came,q,x|y,x\ns,q,x|y,x`, /line 3: a quotation mark is unclosed/],
     ["a.csv", `${head}"s\ns",q,x|y,x\n\ns,,x|y,x`, /row 4 \(line 5\): the question is empty/],
+    [
+      "a.csv",
+      "story,question,answer,notes\ns,q,x,\nAna left, Ben came.,q,x,",
+      /row 3: it has 5 cells, and the header 4/,
+    ],
+    ["a.csv", "story,question,picks,answer\ns,q,x|y,B", /the answer is the letter B, but the item has no choices/],
+    ["a.csv", "story,question,A,B,D,answer\ns,q,x,y,z,x", /a column of choices is missing before "d"/],
+    ["a.csv", `${head}s,q,"['Ana's box', 'bag']",bag`, /only one choice/],
     ["a.csv", `${head}s,q,x|y,z`, /row 2: the answer "z" is not one of the choices/],
     ["a.csv", `${head}s,q,x|y,1`, /could count from 0 or from 1/],
     ["a.csv", `${head}s,q,"x, y",x`, /only one choice.*Separate choices with \|/],

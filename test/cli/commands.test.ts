@@ -263,6 +263,22 @@ describe("compare", () => {
     expect((await compare()).stdout).toMatch(/reader_1.mjs +100.0 .* \+20.0 \[.*\] +40 +0 +8 +0 +0.008 +0.016/);
   });
 
+  it("holds a method only against a baseline with the same settings", async () => {
+    const { evaluate, run } = await project();
+    const ids = [];
+    for (const [method, reasoning] of [
+      ["zero-shot", "none"],
+      ["zero-shot", "high"],
+      ["cot", "high"],
+      ["cot", "low"],
+    ]) {
+      ids.push((await evaluate("--json", "--limit", "4", "--method", method, "--reasoning", reasoning)).json().run);
+    }
+    const { json, stderr } = await run("compare", ...ids, "--baseline", "zero-shot", "--json");
+    expect(json().cells.map(({ against }) => against?.baseline.run)).toEqual([undefined, undefined, ids[1], undefined]);
+    expect(stderr).toContain(`(run ${ids[3]}) has no baseline`);
+  });
+
   it("pairs only the items that both sides scored, and keeps other settings in rows of their own", async () => {
     const { evaluate, run } = await project();
     const ids = [await evaluate("--json"), await evaluate("--json", "--limit", "15", "--temperature", "1")].map(
@@ -270,7 +286,7 @@ describe("compare", () => {
     );
     const { json, stderr } = await run("compare", ...ids, "--json");
     expect(json().cells[1].against).toMatchObject({ paired: 15, dropped: 25, difference: 0, p: 1 });
-    expect(stderr).toMatch(/dropped 25 items/);
+    expect(stderr).toMatch(/differ in their items.*dropped 25 items/s);
     expect((await run("compare", ...ids, "--format", "markdown")).stdout.match(/zero-shot \(run /g)).toHaveLength(2);
   });
 });

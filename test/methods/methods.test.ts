@@ -138,6 +138,19 @@ describe("roletom", () => {
     await expect(run("roletom", problem, script)).rejects.toThrow(Unparsed);
   });
 
+  it("takes lists and nulls for text, as a server that ignores schemas sends them", async () => {
+    const loosely = ({ entries }) => ({
+      entries: entries.map((entry) => ({ ...entry, people: ["Ana", "Ben"], objects: null })),
+    });
+    expect(
+      (
+        await run("roletom", problem, (request, count) =>
+          count === 2 ? loosely(reasoner(request)) : reasoner(request),
+        )
+      ).answer,
+    ).toBe("box");
+  });
+
   it("leaves out just one turn in each ablation", async () => {
     const steps = async (method) =>
       (await run(method, problem)).requests.map(
@@ -166,4 +179,14 @@ describe.each(["simtom", "perceptom"])("%s's filter", (method) => {
     );
     expect(promptOf(requests.at(-1)).includes(MOVE)).toBe(method === "simtom");
   });
+});
+
+it("perceptom knows a holder under a shorter name, and among everyone", async () => {
+  const replies = [
+    { holders: ["Mrs. Ana Lee"] },
+    { 1: ["everyone"], 2: ["Ana"], 3: ["Anabel"], 4: ["Ana's aunt"] },
+    "box",
+  ];
+  const { reason } = await run("perceptom", problemOf(numbered(FALSE_BELIEF)), (_, count) => replies[count - 1]);
+  expect(reason.match(SENTENCE)).toEqual([ENTER, PLACE]);
 });

@@ -243,13 +243,46 @@ describe("what single providers need", () => {
 
   it("keeps every setting after a bad request that dropping them does not cure", async () => {
     const { model, requests } = await open("compatible", (body) =>
-      body.messages[0].content === "bad" ? [400, { error: "No." }] : completion("A"),
+      body.messages[0].content === "bad" ? [400, { error: "No. Wrong format." }] : completion("A"),
     );
     await expect(askAnswer(model, { messages: [{ role: "user", content: "bad" }] }, ["x", "y"])).rejects.toThrow(
       /400: No/,
     );
     await askAnswer(model, ASKED, ["x", "y"]);
     expect(requests.at(-1).body.response_format.type).toBe("json_schema");
+  });
+
+  it("drops only the setting that a refusal is about, though it quotes the whole request", async () => {
+    const refusal = (body) => [
+      400,
+      { detail: [{ loc: ["body", "response_format"], msg: "Not permitted", input: body }] },
+    ];
+    const { model } = await open("compatible", (body) => (body.response_format ? refusal(body) : completion("x")));
+    expect((await model.generate({ ...ASKED, output: { kind: "choice", choices: ["x", "y"] } })).dropped).toEqual([
+      "json_schema",
+    ]);
+  });
+
+  it("does not take a closed account for the model's refusal", async () => {
+    const { model } = await open("openrouter", [
+      403,
+      { error: { code: "account_suspended", message: "Your account was flagged." } },
+    ]);
+    await expect(model.generate(ASKED)).rejects.toThrow(/Check the key/);
+  });
+
+  it("sends length bounds only where small models run, and says when one was reached", async () => {
+    const asked = {
+      ...ASKED,
+      output: { kind: "json", schema: { type: "object", properties: { why: { type: "string", maxLength: 3 } } } },
+    };
+    const bounds = {};
+    for (const provider of ["compatible", "openrouter"]) {
+      const { model, requests } = await open(provider, completion('{"why": "abc"}'));
+      const { warnings } = await model.generate(asked);
+      bounds[provider] = [FORMATS[provider].schemaOf(requests[0].body).properties.why.maxLength, warnings?.length];
+    }
+    expect(bounds).toEqual({ compatible: [3, 1], openrouter: [undefined, undefined] });
   });
 
   it("warns when an unknown server reads far less than was sent", async () => {

@@ -127,11 +127,12 @@ describe("the deadline", () => {
 
   it("tries again when a call takes far longer than those before it", async () => {
     const { value, seconds } = await fourthCall(retrying(withDeadline(taking((count) => (count === 4 ? 1e5 : 0.5)))));
-    expect([value.text, Math.floor(seconds)]).toEqual(["5", 10]);
+    expect([value.text, Math.floor(seconds)]).toEqual(["5", 30]);
+    expect(value.warnings).toEqual([expect.stringMatching(/billed twice/)]);
   });
 
   it("lets a call through that is merely slow", async () => {
-    expect((await fourthCall(retrying(withDeadline(taking((count) => (count > 3 ? 30 : 0.5)))))).value.text).toBe("5");
+    expect((await fourthCall(retrying(withDeadline(taking((count) => (count > 3 ? 90 : 0.5)))))).value.text).toBe("5");
   });
 
   it("waits past five minutes for a first reply, and as long as it is told", async () => {

@@ -8,6 +8,7 @@ import {
   CallFailed,
   estimate,
   evaluate,
+  openModel,
   readItem,
   readResults,
   storedRuns,
@@ -169,7 +170,15 @@ describe("a run", () => {
       writeFileSync(join(folder, "helper.mjs"), helper);
       ids.push((await run({ methods: [method] })).run);
     }
-    expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 0, 2]);
+    writeFileSync(
+      method,
+      'export default async () => (await import("node:fs")).readFileSync(new URL("say.txt", import.meta.url), "utf8");',
+    );
+    for (const answer of ["box", "vase"]) {
+      writeFileSync(join(folder, "say.txt"), answer);
+      ids.push((await run({ methods: [method] })).run);
+    }
+    expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 0, 2, 3, 4]);
   });
 
   it("with --fresh replays nothing and deletes nothing, and is the one that resumes", async () => {
@@ -183,6 +192,19 @@ describe("a run", () => {
     expect(reasons(first.run)).toEqual(before);
     expect(reasons(fresh.run).filter((reason) => before.includes(reason))).toEqual([]);
     expect(await storedRuns({ store: folder })).toHaveLength(2);
+    expect(reasons((await run({ methods: ["cot"], seed: 1 })).run)).toEqual(reasons(fresh.run));
+  });
+
+  it("keeps to a cost though its later steps are far dearer than its first", async () => {
+    const dear = (request) => ({
+      text: JSON.stringify(anyReply(request)),
+      stop: "end",
+      tokens: { input: 0, output: request.output.schema?.properties.entries ? 100 : 1 },
+    });
+    const { run, model } = setUp(easyRecords(50), dear);
+    const priced = { ...(await openModel(model)), prices: { input: 0, output: 1e6 } };
+    const { paid, stopped } = await run({ models: [priced], methods: ["roletom"], maxCost: 450 });
+    expect([paid.cost > 350, paid.cost <= 450, stopped]).toEqual([true, true, "stopped at --max-cost 450"]);
   });
 
   it("can be estimated with no call and nothing stored, less what is paid for already", async () => {

@@ -198,6 +198,6 @@ export const PHRASES = {
 
 export const RULES = {
   seeing:
-    "People see what is done in a room while they are in it, and see who else does. Whoever comes in sees what is in plain view, but not inside closed things. People keep a belief until they see or learn otherwise, and expect the same of others.",
+    "People see what is done in a room while they are in it, and see who else does. Whoever comes in sees what is in plain view, but not inside closed things. People keep a belief until they see or learn otherwise, and expect the same of others. Whoever misses an event never supposes that someone else saw it, even on learning of it later.",
   talk: "A speaker may lie, and always expects to be believed. A hearer who believes a speaker also takes the speaker to believe it.",
 };

@@ -1,4 +1,3 @@
-import { jsonrepair } from "jsonrepair";
 import { isRecord, parseJson } from "../../base/json.js";
 import { excerpt, labelOf, plain } from "../../base/text.js";
 import { resolveChoice } from "../../models/resolve.js";
@@ -19,21 +18,42 @@ export function textOf(value: unknown, what: string, refuse: Refuse): string {
     .trim();
 }
 
+const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'/g;
+const LABELLED = /^\(?([a-z])[.):]\s+(.*)$/is;
+
 /** A list written out in one cell: as JSON, as Python prints it, or separated by | or line ends. */
 function listIn(cell: string): unknown {
-  if (cell.includes("|") && !/^\[\s*["']/.test(cell)) return cell.split("|");
-  if (!/^\[.*\]$|^\{.*\}$/s.test(cell)) return cell.split("\n");
+  if (!/^\[.*\]$|^\{.*\}$/s.test(cell)) return cell.split(cell.includes("|") ? "|" : "\n");
+  const asJson = cell.replace(QUOTED, (whole, _, single?: string) =>
+    single === undefined
+      ? whole
+      : `"${single.replace(/\\.|"/g, (sign) => (sign === '"' ? '\\"' : sign === "\\'" ? "'" : sign))}"`,
+  );
   try {
-    return parseJson(jsonrepair(cell), "");
+    return parseJson(asJson, "");
   } catch {
-    return [cell];
+    return /["'{]/.test(cell) ? [cell] : cell.slice(1, -1).split(cell.includes("|") ? "|" : ",");
   }
+}
+
+/** The values in the order of their letters, if the labels are A, B, … in any order. An answer's letter goes by them. */
+function inLetterOrder<T>(labels: readonly unknown[], values: readonly T[]): T[] | undefined {
+  const places = values.map((_, index) => labels.findIndex((label) => String(label).toUpperCase() === labelOf(index)));
+  return places.includes(-1) ? undefined : places.map((place) => values[place] as T);
+}
+
+/** `{ A: …, B: … }`, or `{ text: […], label: […] }` as data sets on the hub have it. */
+function valuesOf({ text, label, ...lettered }: Record<string, unknown>): unknown[] {
+  const [labels, values] = Array.isArray(text)
+    ? [[label].flat(), text]
+    : [Object.keys(lettered), Object.values(lettered)];
+  return inLetterOrder(labels, values) ?? values;
 }
 
 /** The choices that a field or a row's columns give, or undefined for none. */
 export function choicesOf(given: unknown, refuse: Refuse): string[] | undefined {
   const list = typeof given === "string" ? listIn(given.trim()) : (given ?? []);
-  const values = isRecord(list) && !(list instanceof Date) ? (list.text ?? Object.values(list)) : list;
+  const values = isRecord(list) && !(list instanceof Date) ? valuesOf(list) : list;
   const texts = [values].flat().map((value) => textOf(value, "choice", refuse));
   const choices = texts.slice(0, texts.findLastIndex(Boolean) + 1);
   if (choices.length === 0) return undefined;
@@ -41,8 +61,13 @@ export function choicesOf(given: unknown, refuse: Refuse): string[] | undefined 
     refuse(`there is only one choice, "${excerpt(choices[0] ?? "", 60)}"`, "Separate choices with |.");
   if (choices.length > MAX_CHOICES) refuse(`there are more than ${MAX_CHOICES} choices`);
   if (choices.includes("")) refuse(`choice ${labelOf(choices.indexOf(""))} is empty, though a later one is not`);
-  const bare = choices.map((choice, index) => choice.replace(new RegExp(`^\\(?${labelOf(index)}[.):]\\s+`, "i"), ""));
-  return bare.every((choice, index) => choice !== choices[index]) ? bare : choices;
+  const parts = choices.map((choice) => LABELLED.exec(choice) ?? []);
+  return (
+    inLetterOrder(
+      parts.map(([, label]) => label),
+      parts.map(([, , text = ""]) => text),
+    ) ?? choices
+  );
 }
 
 export interface Gold {

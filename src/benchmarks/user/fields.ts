@@ -5,7 +5,7 @@ const NAMES = {
   story: ["story", "context", "passage", "narrative", "scenario", "text"],
   question: ["question", "query", "prompt", "input"],
   answer: ["answer", "target", "gold", "correctanswer", "correct", "label", "expected", "answerkey", "solution"],
-  choices: ["choices", "options", "candidates", "answerchoices"],
+  choices: ["choices", "options", "choice", "option", "candidates", "answerchoices"],
   id: ["id", "itemid"],
   storyKey: ["storykey", "storyid"],
   rules: ["rules"],
@@ -17,7 +17,7 @@ export type Field = keyof typeof NAMES;
 
 export const REQUIRED: readonly Field[] = ["story", "question", "answer"];
 
-const CHOICE_COLUMN = /^(?:(?:choice|option|opt)s?([a-z]|\d{1,2})|([a-z]))$/;
+const CHOICE_COLUMN = /^(?:(?:choice|option|opt|answer|ans)s?([a-z]|\d{1,2})|([a-z]))$/;
 
 const folded = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
@@ -36,7 +36,7 @@ export interface Layout {
 }
 
 /** A run of names such as A, B, C or option 1, option 2. */
-function choiceColumnsAmong(names: readonly string[]): string[] {
+function choiceColumnsAmong(names: readonly string[], where: { file: string; place: string }): string[] {
   const columns = names.flatMap((name) => {
     const [, prefixed, bare] = CHOICE_COLUMN.exec(folded(name)) ?? [];
     const label = prefixed ?? bare;
@@ -45,9 +45,13 @@ function choiceColumnsAmong(names: readonly string[]): string[] {
   });
   const inOrder = columns.sort((one, other) => one.rank - other.rank);
   const prefixed = inOrder.filter(({ bare }) => !bare);
-  // A lone letter, such as "n", is a choice only in an unbroken run from A.
-  const chosen = prefixed.length > 0 ? prefixed : inOrder.filter(({ rank }, index) => rank === index + 1);
-  return chosen.length > 1 ? chosen.map(({ name }) => name) : [];
+  // A lone letter is a choice only in a run from A. A later one, such as "n", is a tag.
+  const lettered = inOrder.filter(({ rank }) => inOrder[0]?.rank === 1 && rank <= inOrder.length + 1);
+  const chosen = prefixed.length > 0 ? prefixed : lettered;
+  const gap = chosen.find(({ rank }, index) => rank !== (chosen[0]?.rank ?? 0) + index);
+  if (gap && chosen.length > 2)
+    throw new InputError({ ...where, problem: `a column of choices is missing before "${gap.name}"` });
+  return chosen.length > 1 && !gap ? chosen.map(({ name }) => name) : [];
 }
 
 export function layoutOf(names: readonly string[], where: { file: string; place: string }): Layout {
@@ -73,7 +77,7 @@ export function layoutOf(names: readonly string[], where: { file: string; place:
       });
     }
   }
-  const choiceColumns = fields.choices ? [] : choiceColumnsAmong(names);
+  const choiceColumns = fields.choices ? [] : choiceColumnsAmong(names, where);
   const used = [...Object.values(fields), ...choiceColumns];
   return { fields, choiceColumns, tags: names.filter((name) => !used.includes(name)).sort() };
 }

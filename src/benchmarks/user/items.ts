@@ -26,6 +26,10 @@ function tagOf(value: unknown, fromTable = false): Tags[string] {
   return Number.isFinite(number) && String(number) === value.replace(/\.0+$/, "") ? number : value;
 }
 
+/** A letter that the item's text never uses, but as an article, points at choices that were not found. */
+const isStrayLetter = (answer: string, text: string): boolean =>
+  /^[A-H]$/.test(answer) && !new RegExp(`\\b${answer}\\b`).test(text.replace(/\bA (?=[a-z])/g, ""));
+
 function itemOf(
   record: Record<string, unknown>,
   { place, fromTable }: RawRecord,
@@ -53,6 +57,12 @@ function itemOf(
     text("persona"),
   ];
   const choices = choicesOf(given("choices") ?? layout.choiceColumns.map((name) => record[name]), refuse);
+  if (!choices && isStrayLetter(answer, `${story} ${question}`)) {
+    refuse(
+      `the answer is the letter ${answer}, but the item has no choices`,
+      'Put them under "choices", or in columns A, B, ….',
+    );
+  }
   const gold = choices && goldOf(answer, choices, refuse);
   const truth = given("truth") || undefined;
   const tags = layout.tags

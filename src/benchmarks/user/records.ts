@@ -52,13 +52,17 @@ function tableRecords([header, ...rows]: readonly TableRow[], file: string): Raw
   if (repeated) throw new InputError({ file, place: header.place, problem: `two columns are named "${repeated}"` });
   layoutOf(names.filter(Boolean), { file, place: header.place });
   const first = names.findIndex(Boolean);
+  const someRowFits = rows.some(({ cells }) => cells.length <= names.length);
   return rows
     .filter(({ cells }) => cells.join() !== header.cells.join()) // files that were joined repeat their header
     .map(({ place, cells }) => {
       // Unnamed columns at the left are a data frame's index.
       const stray = cells.findIndex((cell, index) => cell !== "" && index > first && !names[index]);
-      if (stray >= 0) {
-        const problem = `column ${stray + 1} has no name in the header, yet holds "${excerpt(String(cells[stray]), 40)}"`;
+      if (stray >= 0 || (cells.length > names.length && someRowFits)) {
+        const problem =
+          stray < 0
+            ? `it has ${cells.length} cells, and the header ${names.length}`
+            : `column ${stray + 1} has no name in the header, yet holds "${excerpt(String(cells[stray]), 40)}"`;
         throw new InputError({
           file,
           place,

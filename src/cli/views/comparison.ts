@@ -1,6 +1,6 @@
 import { distinct, groupBy } from "../../base/lists.js";
 import { counted } from "../../base/text.js";
-import type { ComparedCell, Comparison } from "../../evaluation/compare.js";
+import { type ComparedCell, type Comparison, measuresIn, unevenBenchmarks } from "../../evaluation/compare.js";
 import { signed } from "../../evaluation/comparison-formats.js";
 import { percent, table } from "../table.js";
 import { intervalText } from "./figures.js";
@@ -17,23 +17,15 @@ function testOf({ against, isBaseline }: ComparedCell): (string | number)[] {
 export function comparisonText({ cells, tests }: Comparison): string {
   // What all cells share goes in the title.
   const varying = (["run", "model"] as const).filter((part) => distinct(cells.map((cell) => cell[part])).length > 1);
-  const header = [
-    ...varying,
-    "method",
-    "accuracy [95%]",
-    "difference [95%]",
-    "paired",
-    "dropped",
-    "won",
-    "lost",
-    "p",
-    "corrected",
-  ];
+  const tested = ["difference [95%]", "paired", "dropped", "won", "lost", "p", "corrected"];
   const blocks = [...groupBy(cells, ({ benchmark }) => benchmark)].map(([benchmark, group]) => {
+    const measures = measuresIn(group);
+    const header = [...varying, "method", "accuracy [95%]", ...measures, ...tested];
     const rows = group.map((cell) => [
       ...varying.map((part) => cell[part]),
       cell.method,
       `${percent(cell.accuracy).padStart(5)} ${intervalText(cell.interval)}`,
+      ...measures.map((name) => percent(cell.measures[name])),
       ...testOf(cell),
     ]);
     return `${benchmark}${varying.includes("model") ? "" : `, ${group[0]?.model}`}\n${table(header, rows)}`;
@@ -42,7 +34,17 @@ export function comparisonText({ cells, tests }: Comparison): string {
   return [...blocks, legend].join("\n\n");
 }
 
-export function comparisonWarnings({ cells, tests }: Comparison): string[] {
+export function comparisonWarnings(comparison: Comparison): string[] {
+  const { cells, tests } = comparison;
+  const uneven = unevenBenchmarks(comparison).map(
+    (name) => `the runs differ in their items of ${name}, or in the order of choices`,
+  );
+  const untested = cells
+    .filter(({ against, isBaseline }) => !against && !isBaseline)
+    .map(
+      ({ method, benchmark, run }) =>
+        `${method} on ${benchmark} (run ${run}) has no baseline with the same model and settings`,
+    );
   const incomplete = distinct(cells.filter(({ complete }) => !complete).map(({ run }) => `run ${run} is incomplete`));
   const dropped = cells.flatMap(({ benchmark, method, against }) =>
     against?.dropped
@@ -51,6 +53,8 @@ export function comparisonWarnings({ cells, tests }: Comparison): string[] {
   );
   return [
     ...incomplete,
+    ...uneven,
+    ...untested,
     ...dropped,
     ...(tests === 0 ? ["no two cells share a benchmark's items, so nothing was tested"] : []),
   ];

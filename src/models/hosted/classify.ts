@@ -29,11 +29,12 @@ export interface Failure {
 
 const TOO_LONG =
   /context_length_exceeded|exceed_context_size|prompt is too long|maximum context length|exceeds? (the )?(available |model's )?(context|maximum number of tokens)|longer than the (context|maximum model) length|context (length|window|size) (of only|has been exceeded|exceeded)/i;
-const FILTERED =
-  /invalid_prompt|content_policy|content_filter|policy_violation|content exists risk|moderation|flagged/i;
+const FILTERED = /invalid_prompt|content_policy|content_filter|policy_violation|content exists risk/i;
+/** OpenRouter's moderation. Any other 403 is about the account. */
+const MODERATED = /"(reasons|flagged_input)":/;
 // Google's per-minute message speaks of quota and billing too, so only codes and exact phrases count.
 const SPENT =
-  /insufficient_quota|"(code|type)":\s*"\w*(credit|spend|billing|usage_limit)\w*"|credit balance is too low|specified (API|workspace API) usage limits|"quotaId":\s*"[^"]*PerDay/i;
+  /insufficient_quota|"(code|type)":\s*"(\w+_)?(credit|spend|billing|usage_limit)\w*"|credit balance is too low|specified (API|workspace API) usage limits|"quotaId":\s*"[^"]*PerDay/i;
 const BAD_KEY = /API_KEY_INVALID|API key not valid|API key expired/i;
 const NO_MODEL = /model_not_found|model not exist|not a valid model|invalid model/i;
 const NO_HOST_FOR_SETTINGS = /no endpoints found that (can handle|support)/i;
@@ -78,7 +79,8 @@ export function faultOf({ status: outer, headers, body, json, who, keyVariable }
   if (status !== 429 && (TOO_LONG.test(detail) || status === 413)) {
     return promptTooLong(said, "Raise the server's context length (for ollama:, --context), or lower --max-tokens.");
   }
-  if ([400, 403].includes(status) && FILTERED.test(detail)) return new Filtered(said);
+  if ((status === 400 && FILTERED.test(detail)) || (status === 403 && MODERATED.test(detail)))
+    return new Filtered(said);
   if ([401, 403].includes(status) || BAD_KEY.test(detail)) {
     return new ModelUnusable(problem, { fix: `Check the key in ${keyVariable}, and that it may use this model.` });
   }

@@ -12,8 +12,11 @@ const SETTINGS: Record<Setting, { named: RegExp; used(request: WireRequest): unk
   },
   temperature: { named: /temperature/i, used: ({ temperature }) => temperature !== undefined },
   seed: { named: /\bseed\b/i, used: ({ seed }) => seed !== undefined },
-  json_schema: { named: /schema|format|structured|grammar|json mode|tool_choice/i, used: ({ schema }) => schema },
-  json_object: { named: /json|format/i, used: ({ jsonMode }) => jsonMode },
+  json_schema: {
+    named: /schema|(?<![a-z])format\b|structured|grammar|json mode|tool_choice/i,
+    used: ({ schema }) => schema,
+  },
+  json_object: { named: /json|(?<![a-z])format\b/i, used: ({ jsonMode }) => jsonMode },
   max_tokens: {
     named: /max_completion_tokens|(unsupported|unknown|unrecognized).{0,30}max_tokens/i,
     used: ({ maxTokens }) => maxTokens,
@@ -29,6 +32,8 @@ const SETTINGS: Record<Setting, { named: RegExp; used(request: WireRequest): unk
 const SUSPECTS: readonly Setting[] = ["seed", "json_schema", "json_object", "prefill"];
 /** OpenRouter says only that no host takes all the settings. Mostly that is a reasoning model's temperature. */
 const UNNAMED_BY_ROUTER = /no endpoints found/i;
+/** Some servers go on to quote the request, which names every setting. */
+const ECHO = /['"](?:input|body|messages)\\*['"]\s*:/;
 /** Refusals come fast, so the other calls wait no longer than this for the first. */
 const FIRST_CALL_MS = 1000;
 
@@ -71,17 +76,17 @@ export class Refusals {
       const used = settingsOf(sent);
       try {
         const reply = await this.send(sent, signal);
-        for (const setting of guessed) this.#learn(setting);
+        // Only now is it known that going without them helped.
+        for (const setting of sent.without) if (!this.#proven.has(setting)) this.#refused.add(setting);
         for (const setting of used) this.#proven.add(setting);
         const missed = [...sent.without].filter((setting) => this.#wasWanted(setting, request, sent));
         const dropped = distinct([...missed, ...(reply.dropped ?? [])]);
         return { reply: { ...reply, dropped: dropped.length > 0 ? dropped : undefined }, sent };
       } catch (error) {
         if (!(error instanceof Rejected)) throw error;
-        const named = used.find((setting) => SETTINGS[setting].named.test(error.detail));
+        const named = used.find((setting) => SETTINGS[setting].named.test(error.detail.split(ECHO)[0] ?? ""));
         if (named) {
           without.add(named);
-          this.#learn(named);
           continue;
         }
         unexplained ??= error;
@@ -100,10 +105,6 @@ export class Refusals {
     const next = SUSPECTS.find((setting) => used.includes(setting));
     if (next) return [...kept, next];
     return suspectsTemperature && !guessed.includes("temperature") ? [...guessed, "temperature"] : undefined;
-  }
-
-  #learn(setting: Setting): void {
-    if (!this.#proven.has(setting)) this.#refused.add(setting);
   }
 
   /** Whether the call would have used a setting that the server refused. */

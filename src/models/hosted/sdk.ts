@@ -9,7 +9,7 @@ import { excerpt } from "../../base/text.js";
 import { PassingFault } from "../faults.js";
 import { assistant } from "../model.js";
 import { merged } from "./http.js";
-import { type Body, type Endpoint, type Wire, type WireReply, type WireRequest, withoutLengths } from "./wire.js";
+import type { Body, Endpoint, Wire, WireReply, WireRequest } from "./wire.js";
 
 type Settings = { baseURL: string; apiKey: string | undefined; fetch: typeof fetch };
 
@@ -35,7 +35,7 @@ function optionsOf({
   maxTokens,
 }: WireRequest): LanguageModelV3CallOptions {
   const turns = prefill ? [...messages, assistant(prefill)] : messages;
-  const json = { type: "json", name: "reply", schema: schema && (withoutLengths(schema) as JSONSchema7) } as const;
+  const json = { type: "json", name: "reply", schema: schema as JSONSchema7 | undefined } as const;
   return {
     prompt: turns.map(({ role, content }) =>
       role === "system" ? { role, content } : { role, content: [{ type: "text", text: content }] },
@@ -133,5 +133,5 @@ export const google = viaPackage({
     };
   },
   // The package would send the older `responseSchema`, which has trouble with unions.
-  fields: ({ schema }) => (schema ? { generationConfig: { responseJsonSchema: withoutLengths(schema) } } : {}),
+  fields: ({ schema }) => (schema ? { generationConfig: { responseJsonSchema: schema } } : {}),
 });

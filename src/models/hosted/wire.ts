@@ -39,9 +39,3 @@ export type Wire = (request: WireRequest, endpoint: Endpoint, signal?: AbortSign
 
 export const bearer = (key: string | undefined): Record<string, string> =>
   key ? { authorization: `Bearer ${key}` } : {};
-
-/** The big providers would cut text at a length bound, or refuse it. Their models do not need one. */
-export const withoutLengths = (schema: Schema): Schema =>
-  JSON.parse(
-    JSON.stringify(schema, (key, value) => (key === "maxLength" && typeof value === "number" ? undefined : value)),
-  );
