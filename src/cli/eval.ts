@@ -43,9 +43,9 @@ async function run(options: EvalOptions, json?: boolean): Promise<void> {
     ...options,
     signal,
     onPrepare: preparing.onPrepare,
-    onProgress({ run: id, done, total, resumed }) {
+    onProgress({ run: id, done, total, resumed, replayed }) {
       if (done === resumed && resumed > 0) note(`Run ${id} has ${resumed} of its ${total} results already.`);
-      if (resumed < total) bar.update(done, total, resumed);
+      if (resumed < total) bar.update(done, total, resumed + replayed);
     },
   }).finally(() => {
     preparing.stop();

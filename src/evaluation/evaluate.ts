@@ -113,10 +113,12 @@ async function runPlan(plan: Plan, options: EvalOptions, store: Store): Promise<
   const paidCalls = new Map<string, number>();
   const resumed = store.guarded(() => progressOf(store, run).done);
   let done = resumed;
-  const progress = () => options.onProgress?.({ run: run.id, done, total, resumed });
+  let replayed = 0;
+  const progress = () => options.onProgress?.({ run: run.id, done, total, resumed, replayed });
   const onResult = (label: Label, paid: number) => {
     paidCalls.set(cellKey(label), (paidCalls.get(cellKey(label)) ?? 0) + paid);
     done++;
+    if (paid === 0) replayed++;
     progress();
   };
 

@@ -20,8 +20,8 @@ export interface EvalOptions extends Selection, ModelOptions, Limits {
   fresh?: boolean;
   /** The store's folder. */
   store?: string;
-  /** `resumed` of those done were done before. */
-  onProgress?(progress: { run: string; done: number; total: number; resumed: number }): void;
+  /** Of those done, `resumed` were done before, and `replayed` needed no new call. */
+  onProgress?(progress: { run: string; done: number; total: number; resumed: number; replayed: number }): void;
   /** What the user should know before the run starts. */
   onNote?(note: string): void;
 }
