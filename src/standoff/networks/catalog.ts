@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { z } from "zod";
+import { codeOf, InputError, messageOf } from "../../base/errors.js";
+import { sha256 } from "../../base/hash.js";
+import { lookUp } from "../../base/names.js";
+import { checked } from "../checked.js";
+import { Budget, type Network } from "../network.js";
+import { cellNetwork, gatedCell, gruCell, ungatedCell } from "./cells.js";
+import { withTreatSwap } from "./swap.js";
+import { transformer } from "./transformer.js";
+
+/** Changes to the transformer. Other networks take none. */
+export interface Variant {
+  swap: boolean;
+  shift: boolean;
+  sharePrefixes: boolean;
+}
+
+export interface Definition {
+  network: Network;
+  budget: Budget;
+  /** The hash of a user's module. */
+  source?: string;
+}
+
+export const TRANSFORMER = "transformer";
+
+export const PAPER_BUDGET = { batches: 5000, batchSize: 1024 };
+const TRANSFORMER_BUDGET: Budget = { batches: 2000, batchSize: 64, rate: 0.001 };
+const CELL_BUDGET: Budget = { batches: 1000, batchSize: 128, rate: 0.02 };
+
+const small = (network: Network) => (): Definition => ({ network, budget: CELL_BUDGET });
+
+const BUILT_IN: Record<string, (variant: Variant) => Definition> = {
+  [TRANSFORMER]: ({ swap, shift, sharePrefixes }) => {
+    const plain = transformer({ shift, sharePrefixes });
+    return { network: swap ? withTreatSwap(plain) : plain, budget: TRANSFORMER_BUDGET };
+  },
+  gru: small(cellNetwork(gruCell)),
+  gated: small(cellNetwork(gatedCell())),
+  "gated:no-gate": small(cellNetwork(ungatedCell)),
+  "gated:write-sees-vision": small(cellNetwork(gatedCell({ writeSeesVision: true }))),
+  "gated:gate-sees-belief": small(cellNetwork(gatedCell({ gateSeesBelief: true }))),
+  "gated:unshared": small(cellNetwork(gatedCell({ shared: false }))),
+  "gated:mlp-heads": small(cellNetwork(gatedCell(), { mlpHeads: true })),
+};
+
+export const isModulePath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name);
+
+async function importDefinition(file: string): Promise<Definition> {
+  let source: string;
+  let module: { default?: unknown; budget?: unknown };
+  try {
+    source = sha256(readFileSync(file));
+    module = await import(`${pathToFileURL(resolve(file))}?${source}`); // the hash gets past the cache of imports;
+  } catch (cause) {
+    const problem = codeOf(cause) === "ENOENT" ? "no such file" : `cannot be loaded: ${messageOf(cause)}`;
+    throw new InputError({ file, problem, cause });
+  }
+  if (typeof module.default !== "function") {
+    throw new InputError({ file, problem: "the default export is not a function", fix: "See docs/standoff.md." });
+  }
+  const { budget } = checked(z.object({ budget: z.strictObject(Budget.shape).partial().optional() }), module, file);
+  return { network: module.default as Network, budget: { ...TRANSFORMER_BUDGET, ...budget }, source };
+}
+
+/** A built-in network by its name, or a user's by the path of its module. */
+export async function definitionOf(name: string, variant: Variant): Promise<Definition> {
+  if (isModulePath(name)) return importDefinition(name);
+  return lookUp("network", name, BUILT_IN, "For your own, give the path of a module.")(variant);
+}
