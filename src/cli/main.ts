@@ -3,9 +3,10 @@ import { codeOf, MentalizeError, messageOf } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
 import { Interrupted } from "./interrupt.js";
 import { printable } from "./output.js";
+import { addStandoff } from "./standoff.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
-const COMMANDS: ((program: Command) => void)[] = [];
+const COMMANDS: ((program: Command) => void)[] = [addStandoff];
 
 /** Runs the command line, and gives the exit status. */
 export async function main(argv: readonly string[]): Promise<number> {

@@ -1,0 +1,96 @@
+import { writeFileSync } from "node:fs";
+import { type Command, Option } from "commander";
+import { InputError, messageOf } from "../base/errors.js";
+import { distinct } from "../base/lists.js";
+import type { RulesOptions, RulesReport } from "../standoff/rules.js";
+import { jsonOption, storeOption, wholeNumber } from "./options.js";
+import { note, print, printJson } from "./output.js";
+
+const HELP = `
+Examples:
+  mentalize standoff rules --svg hardcoded.svg
+  mentalize standoff rules last --network transformer --step 2 --vision 0 --svg hidden.svg`;
+
+interface Flags extends RulesOptions {
+  svg?: string;
+  dot?: string;
+  json?: boolean;
+}
+
+function titleOf({ run, network, seed, holder }: RulesReport, { step, treat, vision }: Flags): string {
+  const parts = [
+    run === null ? "The hardcoded model" : `${network}, seed ${seed} of run ${run}`,
+    `${holder}'s beliefs`,
+    step === undefined ? "all steps" : `step ${step}`,
+    treat ? `${treat} treat` : "both treats",
+    vision !== undefined && (vision ? "seen" : "hidden"),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+async function printReport(report: RulesReport, title: string): Promise<void> {
+  const { percent, table } = await import("./table.js");
+  const { compareValues, pooledRules } = await import("../beliefs/rules.js");
+  const { wholePercent } = await import("../charts/rule-graph.js");
+  const commonestFirst = pooledRules(report.rules).sort((a, b) => b.share - a.share);
+  print(title);
+  if (commonestFirst.length === 0) print("\nNo trial has such a step.");
+  for (const seen of [true, false]) {
+    const rules = commonestFirst.filter((rule) => rule.seen === seen);
+    if (rules.length === 0) continue;
+    const valuesOf = (field: "prior" | "shown") => distinct(rules.map((rule) => rule[field])).sort(compareValues);
+    const cellAt = (prior: string | null, shown: string | null) => {
+      const rule = rules.find((rule) => rule.prior === prior && rule.shown === shown);
+      return rule ? `${rule.current ?? "none"} (${wholePercent(rule.share)})` : "–";
+    };
+    const columns = valuesOf("shown");
+    const rows = valuesOf("prior").map((prior) => [prior ?? "none", ...columns.map((shown) => cellAt(prior, shown))]);
+    print(`\nThe commonest new belief, with the curtain ${seen ? "open" : "closed"}:`);
+    print(table(["prior", ...columns.map((shown) => `shown ${shown ?? "none"}`)], rows));
+  }
+  const measures = [
+    ["egocentric bias, on hidden moves", percent(report.egocentric)],
+    ["egocentric bias, with no prior belief", percent(report.egocentricFirst)],
+    ["treat asymmetry", percent(report.asymmetry)],
+    ["temporal variance", percent(report.temporal)],
+  ];
+  print(`\n${table(["over all steps and both treats", "%"], measures)}`);
+}
+
+function save(file: string, text: string): void {
+  try {
+    writeFileSync(file, text);
+  } catch (cause) {
+    throw new InputError({ file, problem: `cannot be written: ${messageOf(cause)}`, cause });
+  }
+  note(`Wrote ${file}`);
+}
+
+export function addRules(standoff: Command): void {
+  standoff
+    .command("rules")
+    .description("count a model's belief updates into rules, and measure how they fail")
+    .argument("[run]", 'an id, a prefix of one, or "last" (default: the hardcoded model)')
+    .option("--network <name>", "which of the run's networks (default: its first)")
+    .option("--seed <n>", "which of the run's seeds (default: its first)", wholeNumber(0))
+    .addOption(new Option("--holder <who>", "whose beliefs").choices(["opponent", "player"]).default("opponent"))
+    .option("--step <n>", "only this step, from 0 to 4", wholeNumber(0, 4))
+    .addOption(new Option("--treat <size>", "only this treat").choices(["large", "small"]))
+    .option("--vision <n>", "only with the curtain closed (0) or open (1)", wholeNumber(0, 1))
+    .option("--svg <file>", "draw the graph")
+    .option("--dot <file>", "write the graph for Graphviz")
+    .addOption(storeOption())
+    .addOption(jsonOption())
+    .addHelpText("after", HELP)
+    .action(async (run: string | undefined, flags: Flags) => {
+      const { standoffRules } = await import("../standoff/rules.js");
+      const { ruleGraph } = await import("../charts/rule-graph.js");
+      const { dotOf, svgOf } = await import("../charts/graph.js");
+      const report = standoffRules({ ...flags, run });
+      const title = titleOf(report, flags);
+      if (flags.dot) save(flags.dot, dotOf(ruleGraph(report.rules, title)));
+      if (flags.svg) save(flags.svg, await svgOf(ruleGraph(report.rules, title)));
+      if (flags.json) printJson({ ...report, rules: undefined });
+      else await printReport(report, title);
+    });
+}

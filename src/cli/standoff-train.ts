@@ -1,0 +1,99 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { sum } from "../base/lists.js";
+import type { TrainOptions, TrainReport, TrainResult } from "../standoff/train.js";
+import { interruptSignal } from "./interrupt.js";
+import { commaList, jsonOption, seedOption, storeOption, wholeNumber } from "./options.js";
+import { print, printJson } from "./output.js";
+
+const HELP = `
+Networks:
+  transformer  the paper's
+  gated        a belief is kept or overwritten, and vision decides only whether
+  gru          a recurrent unit in the gated cell's place
+  gated:no-gate, gated:write-sees-vision, gated:gate-sees-belief,
+  gated:unshared, gated:mlp-heads
+               ablations
+  ./mine.js    a module of your own; see docs/standoff.md
+
+Examples:
+  mentalize standoff train
+  mentalize standoff train --network gated,gated:no-gate --seeds 2`;
+
+const COLUMNS = {
+  test: "test",
+  held: "held",
+  heldBeliefs: "held beliefs",
+  egocentric: "egocentric",
+  asymmetry: "asymmetry",
+  temporal: "temporal",
+} satisfies Partial<Record<keyof TrainResult, string>>;
+
+function positiveNumber(text: string): number {
+  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError("Give a number above 0, such as 0.001.");
+}
+
+function recipeLine(recipe: TrainReport["networks"][number]): string {
+  const { network, parameters, batches, batchSize, rate, swap, shift, sharePrefixes, leaky } = recipe;
+  const parts = [
+    `${parameters.toLocaleString("en")} weights`,
+    `${batches.toLocaleString("en")} batches of ${batchSize.toLocaleString("en")}`,
+    `rate ${rate}`,
+    leaky ? "leaky split" : "strict split",
+    swap && "treat swap",
+    shift && "time shift",
+    !sharePrefixes && "no shared prefixes",
+  ];
+  return `${network}: ${parts.filter(Boolean).join(", ")}`;
+}
+
+async function printReport({ run, results, baseline, networks }: TrainReport): Promise<void> {
+  const { percent, table } = await import("./table.js");
+  const measures = Object.keys(COLUMNS) as (keyof typeof COLUMNS)[];
+  const rows = networks.flatMap(({ network }) => {
+    const seeds = results.filter((result) => result.network === network);
+    const means = measures.map((measure) => {
+      const shares = seeds.flatMap((result) => result[measure] ?? []);
+      return percent(shares.length > 0 ? sum(shares) / shares.length : null);
+    });
+    const bySeed = seeds.map((result) => [network, result.seed, ...measures.map((name) => percent(result[name]))]);
+    return seeds.length > 1 ? [...bySeed, [network, "mean", ...means]] : bySeed;
+  });
+  print(`${networks.map(recipeLine).join("\n")}\n`);
+  print(table(["network", "seed", ...Object.values(COLUMNS)], rows));
+  print(`\nIn percent. Held-out trials have a misinformed or Gettier opponent;`);
+  print(`always taking the large treat gets ${percent(baseline)} there. The last three columns are best at 0.`);
+  print(`See the update rules with: mentalize standoff rules ${run}`);
+}
+
+export function addTrain(standoff: Command): void {
+  standoff
+    .command("train")
+    .description("train networks, and test them on false beliefs that they never saw")
+    .option("--network <a,b>", "names or module paths (default: transformer,gated)", commaList)
+    .option("--seeds <n>", "how many seeds, counting up from --seed", wholeNumber(1, 10_000), 5)
+    .addOption(seedOption("the first seed"))
+    .option("--paper", "the paper's budget: 5,000 batches of 1,024")
+    .option("--batches <n>", "how many batches (default: the network's own)", wholeNumber(1))
+    .option("--batch-size <n>", "trials in a batch (default: the network's own)", wholeNumber(1))
+    .option("--rate <x>", "learning rate (default: the network's own)", positiveNumber)
+    .option("--swap", "transformer: average its beliefs with those for exchanged treats")
+    .option("--shift", "transformer: train at random offsets in time")
+    .option("--no-share-prefixes", "transformer: give every trial its own dropout masks (slower)")
+    .option("--leaky", "train also on false beliefs that a later sighting corrects")
+    .option("--threads <n>", "seeds trained at once (default: one a core)", wholeNumber(1))
+    .option("--fresh", "start a new run, instead of resuming")
+    .addOption(storeOption())
+    .addOption(jsonOption())
+    .addHelpText("after", HELP)
+    .action(async ({ network, json, ...options }: TrainOptions & { network?: string[]; json?: boolean }) => {
+      const signal = interruptSignal("Interrupted. The same command resumes from the checkpoints.");
+      const { trainStandoff } = await import("../standoff/train.js");
+      const bar = (await import("./progress.js")).progressBar("training", "batches");
+      const report = await trainStandoff({ ...options, networks: network, signal, onProgress: bar.update }).finally(
+        bar.stop,
+      );
+      if (json) printJson(report);
+      else await printReport(report);
+    });
+}
