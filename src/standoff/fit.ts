@@ -1,9 +1,7 @@
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { InputError, MentalizeError, messageOf } from "../base/errors.js";
 import { Learner } from "./learner.js";
-import { definitionOf, isModulePath } from "./networks/catalog.js";
-import { readCheckpoint, type Task, writeCheckpoint } from "./runs.js";
+import { definitionOf } from "./networks/catalog.js";
+import { type Checkpoint, readCheckpoint, type Task, writeCheckpoint } from "./runs.js";
 import { assess } from "./scores.js";
 import { trialsIn } from "./splits.js";
 
@@ -15,11 +13,11 @@ export interface Watcher {
 }
 
 /** Says whose fault an error is: a user's network is named by its file, and by its line where the stack has one. */
-export function blamed(cause: unknown, { recipe: { network }, seed }: Task): MentalizeError {
+export function blamed(cause: unknown, { recipe: { network, source }, seed }: Task): MentalizeError {
   if (cause instanceof MentalizeError) return cause;
-  if (!isModulePath(network)) return new MentalizeError(`${network}, seed ${seed}: ${messageOf(cause)}`, { cause });
-  const frame = cause instanceof Error ? cause.stack?.split(pathToFileURL(resolve(network)).href)[1] : undefined;
-  const line = frame?.match(/:(\d+)/)?.[1];
+  if (!source) return new MentalizeError(`${network}, seed ${seed}: ${messageOf(cause)}`, { cause });
+  // The module's address ends in its hash.
+  const line = cause instanceof Error ? cause.stack?.match(`\\?${source}:(\\d+)`)?.[1] : undefined;
   return new InputError({ file: network, place: line && `line ${line}`, problem: messageOf(cause), cause });
 }
 
@@ -43,6 +41,11 @@ export async function fit(task: Task, { onBatch, shouldStop }: Watcher): Promise
 
   let { batchesDone, loss } = saved?.record ?? { batchesDone: 0, loss: 0 };
   let savedAt = performance.now();
+  const save = (outcome?: Checkpoint["outcome"]) => {
+    // The same command in another process may have finished first, with the same bits.
+    if (!readCheckpoint(task)?.record.outcome) writeCheckpoint(task, { batchesDone, loss, outcome }, parameters.save());
+    savedAt = performance.now();
+  };
   while (batchesDone < recipe.batches && !shouldStop()) {
     loss = learner.learn(++batchesDone, pool, recipe);
     if (!Number.isFinite(loss)) {
@@ -50,14 +53,11 @@ export async function fit(task: Task, { onBatch, shouldStop }: Watcher): Promise
       throw new MentalizeError(problem, { fix: "Try a lower --rate." });
     }
     onBatch(batchesDone);
-    if (performance.now() - savedAt < SAVE_EVERY_MS) continue;
-    writeCheckpoint(task, { batchesDone, loss }, parameters.save());
-    savedAt = performance.now();
+    if (performance.now() - savedAt >= SAVE_EVERY_MS) save();
   }
 
-  const state = parameters.save();
-  if (batchesDone > 0) writeCheckpoint(task, { batchesDone, loss }, state);
+  if (batchesDone > 0) save();
   const assessment = assess((trials) => until(shouldStop, learner.predict(trials)));
   if (shouldStop()) return; // the scores may be of only some trials
-  writeCheckpoint(task, { batchesDone, loss, outcome: { ...assessment, parameters: parameters.count } }, state);
+  save({ ...assessment, parameters: parameters.count });
 }

@@ -46,11 +46,7 @@ export interface TrainReport {
 
 const Counts = z.object({
   networks: z.array(z.string()).min(1).default([TRANSFORMER, "gated"]),
-  seed: z
-    .int()
-    .min(0)
-    .max(2 ** 32)
-    .default(0),
+  seed: z.uint32().default(0),
   seeds: z.int().min(1).max(10_000).default(5),
   threads: z.int().min(1).default(availableParallelism),
 });
@@ -76,9 +72,8 @@ async function recipesOf(networks: readonly string[], options: TrainOptions): Pr
 
 function outcomeOf(task: Task) {
   const { outcome, loss = 0 } = readCheckpoint(task)?.record ?? {};
-  if (!outcome)
-    throw new MentalizeError(`${task.recipe.network}, seed ${task.seed}: its thread ended before training did`);
-  return { ...outcome, loss };
+  if (outcome) return { ...outcome, loss };
+  throw new MentalizeError(`${task.recipe.network}, seed ${task.seed}: its thread ended before training did`);
 }
 
 /**

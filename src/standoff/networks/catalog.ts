@@ -47,7 +47,7 @@ const BUILT_IN: Record<string, (variant: Variant) => Definition> = {
   "gated:mlp-heads": small(cellNetwork(gatedCell(), { mlpHeads: true })),
 };
 
-export const isModulePath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name);
+const isModulePath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name);
 
 async function importDefinition(file: string): Promise<Definition> {
   let source: string;
