@@ -23,12 +23,14 @@ export interface Edge {
 const FONT = 'fontname="Helvetica"';
 const LABEL_POINTS = 11;
 
-/** For Graphviz's HTML-like labels, which also read backslashes. XML allows no control characters. */
-const escaped = (text: string): string =>
+/** XML allows no control characters. */
+const asXml = (text: string): string =>
   text
     .replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ")
-    .replace(/[&<>"\]]/g, (character) => `&#${character.charCodeAt(0)};`)
-    .replaceAll("\\", "\\\\");
+    .replace(/[&<>"\]]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+/** Graphviz's HTML-like labels also read backslashes. */
+const escaped = (text: string): string => asXml(text).replaceAll("\\", "\\\\");
 
 const labelOf = (lines: readonly string[]): string => lines.map(escaped).join("<br/>");
 
@@ -71,5 +73,6 @@ export function dotOf({ title, nodes, edges }: Graph): string {
 
 export async function svgOf(graph: Graph): Promise<string> {
   const { instance } = await import("@viz-js/viz");
-  return (await instance()).renderString(dotOf(graph), { format: "svg" });
+  const svg = (await instance()).renderString(dotOf(graph), { format: "svg" });
+  return svg.replace(/<svg[^>]*>/, (tag) => `${tag}\n<title>${asXml(graph.title.join(". "))}</title>`); // for screen readers
 }

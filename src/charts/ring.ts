@@ -48,8 +48,9 @@ const curveBetween = (start: Point, out: number, end: Point, into: number, reach
 /** A loop points away from the ring, with its label beyond it. */
 function loopAt(centre: Point, { lane, labelSize: [width, height] }: Arrow): PlacedArrow {
   const angle = Math.atan2(centre[1], centre[0]) + (lane - 0.5) * 1.7;
-  const clearance = (Math.abs(width * Math.cos(angle)) + Math.abs(height * Math.sin(angle))) / 2;
-  return { ...curveBetween(centre, angle - 0.4, centre, angle + 0.4, 90), label: step(centre, angle, 74 + clearance) };
+  const [x, y] = step(centre, angle, 80);
+  const label: Point = [x + (width / 2) * Math.cos(angle), y + (height / 2) * Math.sin(angle)];
+  return { ...curveBetween(centre, angle - 0.4, centre, angle + 0.4, 90), label };
 }
 
 function arc(start: Point, end: Point, lane: number): PlacedArrow {
