@@ -1,4 +1,7 @@
 // Every export is a promise to users.
+
+export type { Tensor } from "./autodiff/tape.js";
+export type { Toolbox } from "./autodiff/toolbox.js";
 export { InputError, MentalizeError } from "./base/errors.js";
 export { beliefOf, type Query } from "./beliefs/engine.js";
 export type { Change, Claim, Entry, Exit, Holder, StoryEvent } from "./beliefs/events.js";
@@ -28,3 +31,6 @@ export { CallFailed, ModelUnusable, Unparsed } from "./models/faults.js";
 export type { Message, Model, OpenModel, Output, Reply, Request } from "./models/model.js";
 export { type ModelOptions, type OwnModel, openModel } from "./models/open.js";
 export type { Answer, Item, Problem, Tags } from "./problems/problem.js";
+export type { Batch, Logits, Network } from "./standoff/network.js";
+export { type RulesOptions, type RulesReport, standoffRules } from "./standoff/rules.js";
+export { type TrainOptions, type TrainReport, type TrainResult, trainStandoff } from "./standoff/train.js";
