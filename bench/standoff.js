@@ -3,7 +3,6 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { range } from "../dist/base/lists.js";
 import { lookUp } from "../dist/base/names.js";
 import { pick, seeded } from "../dist/base/random.js";
@@ -12,13 +11,12 @@ import { Learner } from "../dist/standoff/learner.js";
 import { FEATURES, forEachTarget, labelsOf, writeFeatures } from "../dist/standoff/network.js";
 import { transformer } from "../dist/standoff/networks/transformer.js";
 import { trialsIn } from "../dist/standoff/splits.js";
+import { median, pathOf } from "./support.js";
 
 const PYTHON = process.env.PYTHON ?? "python3";
 const PAPER_STEP = { batchSize: 1024, rate: 0.001 };
 const pool = trialsIn("train");
 
-const pathTo = (file) => fileURLToPath(new URL(file, import.meta.url));
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 const largest = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
 
 function milliseconds(work) {
@@ -51,7 +49,7 @@ function inPyTorch(learner, trials, settings) {
     ...settings,
   };
   const options = { input: JSON.stringify(request), maxBuffer: 2 ** 28 };
-  return JSON.parse(execFileSync(PYTHON, [pathTo("standoff_baseline.py")], options));
+  return JSON.parse(execFileSync(PYTHON, [pathOf("standoff_baseline.py")], options));
 }
 
 const withPyTorch = (part) => () =>
@@ -108,7 +106,7 @@ function step() {
 function secondsToTrain(...flags) {
   const store = mkdtempSync(join(tmpdir(), "standoff-bench-"));
   try {
-    const command = [pathTo("../dist/cli.js"), "standoff", "train", "--store", store, ...flags];
+    const command = [pathOf("../dist/cli.js"), "standoff", "train", "--store", store, ...flags];
     return milliseconds(() => execFileSync(process.execPath, command, { stdio: "pipe" })) / 1000;
   } finally {
     rmSync(store, { recursive: true });

@@ -10,7 +10,7 @@ export function firstIssue({ issues: [issue] }: z.ZodError): string {
 export function checked<T>(
   schema: z.ZodType<T>,
   value: unknown,
-  where: { file: string; place?: string; fix?: string },
+  where: { file?: string; place?: string; fix?: string } = {},
 ): T {
   const result = schema.safeParse(value);
   if (!result.success) throw new InputError({ ...where, problem: firstIssue(result.error) });

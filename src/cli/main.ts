@@ -21,6 +21,8 @@ export async function main(argv: readonly string[]): Promise<number> {
     if (codeOf(error) !== "EPIPE") throw error;
     process.exit(0); // the reader, such as `head`, has all that it wants
   });
+  // What a user's module logs must not end up in the result.
+  console.log = console.info = console.debug = console.error;
   const program = new Command("mentalize")
     .description("Measure, explain and improve theory of mind in language models.")
     .version(VERSION)

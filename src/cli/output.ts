@@ -2,9 +2,9 @@
 export const printable = (text: string): string =>
   text.replace(/[^\P{Cc}\n\t]/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
 
-export const print = (text: string): void => console.log(printable(text));
+export const print = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
 
-export const printJson = (value: unknown): void => console.log(JSON.stringify(value, null, 2));
+export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 
 /** Notes and warnings go to standard error, which leaves standard output to the result. */
 export const note = (text: string): void => console.error(printable(text));

@@ -141,7 +141,7 @@ describe("eval", () => {
 
   it("reports a bug in a user's method as errors, never as wrong answers", async () => {
     const { evaluate } = await project(tagged(3), {
-      "bug.mjs": "export default async (problem) => problem.gold.trim();",
+      "bug.mjs": "export default async (problem) => console.log(problem) ?? problem.gold.trim();",
     });
     const { status, json, stderr } = await evaluate("--method", "./bug.mjs", "--json");
     expect([status, json().cells[0]]).toMatchObject([1, { errors: 3, accuracy: null }]);

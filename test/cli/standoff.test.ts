@@ -1,21 +1,14 @@
-import { execFile } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { sum } from "../../src/base/lists.js";
+import { cli } from "../support/cli.js";
 
-const CLI = resolve("dist/cli.js");
 const folder = mkdtempSync(join(tmpdir(), "standoff-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const standoff = (line, env = {}) =>
-  new Promise((done) => {
-    const options = { cwd: folder, env: { ...process.env, ...env } };
-    execFile(process.execPath, [CLI, "standoff", ...line.split(" ")], options, (error, stdout, stderr) =>
-      done({ status: error?.code ?? 0, stdout, stderr }),
-    );
-  });
+const standoff = (line, env) => cli(["standoff", ...line.split(" ")], { cwd: folder, env });
 
 async function json(line) {
   const { status, stdout, stderr } = await standoff(`${line} --json`);
@@ -128,8 +121,8 @@ describe.concurrent("standoff", () => {
   it.each([
     ["train --network gatd", 'Did you mean "gated"?'],
     ["train --network gated --swap", "change only the transformer"],
-    ["train --network gone.js", "gone.js: no such file"],
-    ["train --network budget.mjs", "budget.mjs, budget.batches: "],
+    ["train --network gone.js", "gone.js: there is no such file"],
+    ["train --network budget.mjs", "budget.mjs: budget.batches: "],
     ["train --network shape.mjs --seeds 1 --store bad", "shape.mjs, line 2: add does not fit 2 × 14 and 1 × 3"],
     [
       "train --network partial.mjs --seeds 1 --store bad",
@@ -139,7 +132,7 @@ describe.concurrent("standoff", () => {
     ["trials 123", 'no trial has the key "123"'],
     ["trials --split hold", 'Did you mean "held"?'],
   ])("refuses: %s", async (line, message) => {
-    expect(await standoff(line)).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
+    expect(await standoff(line)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
     expect(existsSync(join(folder, ".mentalize"))).toBe(false);
   });
 });

@@ -1,11 +1,8 @@
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import { codeOf, InputError, messageOf } from "../../base/errors.js";
-import { sha256 } from "../../base/hash.js";
+import { InputError } from "../../base/errors.js";
+import { importModule, isModulePath } from "../../base/modules.js";
 import { lookUp } from "../../base/names.js";
-import { checked } from "../checked.js";
+import { checked } from "../../base/shape.js";
 import { Budget, type Network } from "../network.js";
 import { cellNetwork, gatedCell, gruCell, ungatedCell } from "./cells.js";
 import { withTreatSwap } from "./swap.js";
@@ -47,22 +44,12 @@ const BUILT_IN: Record<string, (variant: Variant) => Definition> = {
   "gated:mlp-heads": small(cellNetwork(gatedCell(), { mlpHeads: true })),
 };
 
-const isModulePath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name);
-
 async function importDefinition(file: string): Promise<Definition> {
-  let source: string;
-  let module: { default?: unknown; budget?: unknown };
-  try {
-    source = sha256(readFileSync(file));
-    module = await import(`${pathToFileURL(resolve(file))}?${source}`); // the hash gets past the cache of imports;
-  } catch (cause) {
-    const problem = codeOf(cause) === "ENOENT" ? "no such file" : `cannot be loaded: ${messageOf(cause)}`;
-    throw new InputError({ file, problem, cause });
-  }
+  const { exports: module, hash: source } = await importModule(file);
   if (typeof module.default !== "function") {
     throw new InputError({ file, problem: "the default export is not a function", fix: "See docs/standoff.md." });
   }
-  const { budget } = checked(z.object({ budget: z.strictObject(Budget.shape).partial().optional() }), module, file);
+  const { budget } = checked(z.object({ budget: z.strictObject(Budget.shape).partial().optional() }), module, { file });
   return { network: module.default as Network, budget: { ...TRANSFORMER_BUDGET, ...budget }, source };
 }
 
