@@ -5,7 +5,7 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     // The embedded engine takes every core, and slows to a crawl beside another job.
     fileParallelism: false,
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     // The first test of a real model downloads it.
     hookTimeout: 600_000,
   },
