@@ -87,12 +87,15 @@ function* tasksOf(
   }
 }
 
-/** Twice the calls in flight, so that tasks that wait to retry leave no slot idle; under a budget, few enough to finish some. */
+/**
+ * No more tasks than calls in flight: a task stores its reply before it makes another call, so a crash loses no more
+ * than that many. Under a budget, few enough to finish some.
+ */
 function windowOf(
   { model }: Identified,
   { concurrency = DEFAULT_CONCURRENCY, maxCalls = Infinity }: EvalOptions,
 ): number {
-  return model.serial ? 1 : Math.max(1, Math.min(2 * concurrency, Math.floor(maxCalls / 4)));
+  return model.serial ? 1 : Math.max(1, Math.min(concurrency, Math.floor(maxCalls / 4)));
 }
 
 async function runPlan(plan: Plan, options: EvalOptions, store: Store): Promise<Evaluation> {
