@@ -1,4 +1,5 @@
 import { sha256 } from "../base/hash.js";
+import { sum } from "../base/lists.js";
 import { seeded, shuffled } from "../base/random.js";
 import type { Item, Tags } from "../problems/problem.js";
 import type { DataSource } from "./source.js";
@@ -69,4 +70,4 @@ export const shuffledChoices = (choices: readonly string[], id: string, seed: nu
   shuffled(choices, seeded(seed, "choices", id));
 
 export const meanOrNull = (values: readonly number[]): number | null =>
-  values.length > 0 ? values.reduce((total, value) => total + value, 0) / values.length : null;
+  values.length > 0 ? sum(values) / values.length : null;

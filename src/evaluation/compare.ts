@@ -130,7 +130,7 @@ function comparisonOf(entries: readonly Entry[], { baseline, measures: wanted = 
   const names = distinct(entries.flatMap(({ model, method }) => [method, model]));
   if (baseline !== undefined && !names.includes(baseline)) throw unknownName("baseline", baseline, names);
   const cells = entries.map((entry, index): ComparedCell => {
-    const { run, row, benchmark, model, method, scored } = entry;
+    const { run, row, benchmark, model, method, scored, planned, unparsed } = entry;
     const base = baselineOf(entry, entries, baseline);
     const data = run.record.benchmarks.find(({ name }) => name === benchmark);
     return {
@@ -143,8 +143,8 @@ function comparisonOf(entries: readonly Entry[], { baseline, measures: wanted = 
       items: perItem(scored).length,
       dataHash: data?.hash ?? "",
       measures: Object.fromEntries(Object.entries(measures[index] ?? {}).filter(([name]) => wanted.includes(name))),
-      unparsed: scored.filter(({ answer }) => answer === null).length,
-      complete: scored.length === (data?.items ?? 0) * run.record.repeats,
+      unparsed,
+      complete: scored.length === planned,
       isBaseline: base === entry,
       against: base && base !== entry ? differenceOf(entry, base) : undefined,
     };

@@ -73,8 +73,8 @@ function repeatsOf(scored: readonly Scored[]): Cell["repeats"] {
 }
 
 function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], paidCalls }: Reporting): Cell {
-  const { benchmark, model, method, scored, errors, calls, tokens, seconds, served, dropped } = tally;
-  const planned = (record.benchmarks.find(({ name }) => name === benchmark)?.items ?? 0) * record.repeats;
+  const { benchmark, model, method, scored, planned, unparsed, errors, calls, tokens, seconds, served, dropped } =
+    tally;
   const prices = record.models.find(({ id }) => id === model)?.prices;
   const { accuracy, interval, chance } = summaryOf(scored);
   const splits = by
@@ -86,7 +86,7 @@ function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], pa
     method,
     n: scored.length + errors,
     scored: scored.length,
-    unparsed: scored.filter(({ answer }) => answer === null).length,
+    unparsed,
     errors,
     pending: planned - scored.length - errors,
     accuracy,

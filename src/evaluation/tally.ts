@@ -15,6 +15,9 @@ export interface Scored extends Marked {
 /** A cell's results, without their traces and texts. */
 export interface Tally extends CellName {
   scored: Scored[];
+  /** The results that it has when complete. */
+  planned: number;
+  unparsed: number;
   errors: number;
   firstError?: { item: string; cause: string };
   firstUnparsed?: { item: string; cause: string; reply: string };
@@ -42,7 +45,10 @@ function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outc
     tally.firstError ??= { item, cause: failure ?? "" };
     return;
   }
-  if (output.status === "unparsed") tally.firstUnparsed ??= { item, cause: output.cause, reply: output.reply };
+  if (output.status === "unparsed") {
+    tally.unparsed++;
+    tally.firstUnparsed ??= { item, cause: output.cause, reply: output.reply };
+  }
   const { answer = null, earlier } = output.status === "unparsed" ? {} : output;
   const changed = earlier === undefined ? undefined : earlier !== answer;
   tally.scored.push({ item, storyKey, content, tags, repeat, gold, choices, answer, score: output.score, changed });
@@ -50,9 +56,12 @@ function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outc
 
 /** One for each benchmark, model and method of the run, even where nothing is done yet. */
 export function talliesOf(store: Store, run: Run<EvalRecord>): Tally[] {
+  const { benchmarks, repeats } = run.record;
   const empty = (name: CellName): Tally => ({
     ...name,
     scored: [],
+    planned: (benchmarks.find((benchmark) => benchmark.name === name.benchmark)?.items ?? 0) * repeats,
+    unparsed: 0,
     errors: 0,
     calls: 0,
     cutOff: 0,

@@ -24,6 +24,7 @@ function positionWarning(scored: readonly Scored[]): string | undefined {
 /** What a reader of a cell's figures must know. */
 export function warningsOf({
   scored,
+  unparsed,
   errors,
   firstError,
   firstUnparsed,
@@ -32,7 +33,6 @@ export function warningsOf({
   dropped,
   warnings,
 }: Tally): string[] {
-  const unparsed = scored.filter(({ answer }) => answer === null).length;
   const all = [
     firstError &&
       `${counted(errors, "item")} got no reply and ${errors === 1 ? "is" : "are"} not scored. Item ${firstError.item}: ${firstError.cause}`,
