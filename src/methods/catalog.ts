@@ -7,6 +7,7 @@ import { lookUp } from "../base/names.js";
 import { cot } from "./cot.js";
 import type { Method } from "./method.js";
 import { perceptom } from "./perceptom.js";
+import { rChar } from "./r-char.js";
 import { roletom, roletomNoReasoner, roletomNoSimulator } from "./roletom.js";
 import { simtom } from "./simtom.js";
 import { zeroShot } from "./zero-shot.js";
@@ -16,6 +17,7 @@ export const methods = {
   cot,
   simtom,
   perceptom,
+  "r-char": rChar,
   roletom,
   "roletom-no-simulator": roletomNoSimulator,
   "roletom-no-reasoner": roletomNoReasoner,

@@ -3,6 +3,7 @@ import { isRecord } from "../base/json.js";
 import { labelOf } from "../base/text.js";
 import { askAnswer } from "../models/ask.js";
 import { type Message, type Model, user } from "../models/model.js";
+import { resolveChoice, statedAnswer } from "../models/resolve.js";
 import type { Problem } from "../problems/problem.js";
 
 /** A user's turn, of the paragraphs that are present. */
@@ -29,6 +30,17 @@ export const answerAlone = ({ choices }: Problem): string =>
 export function finalAnswer(problem: Problem, conversation: readonly Message[], model: Model): Promise<string> {
   const messages = [...conversation, turn("Now give your final answer.", questionOf(problem), answerAlone(problem))];
   return askAnswer(model, { messages }, problem.choices);
+}
+
+/** An answer that a method already has, if it gives a choice; or else that of a last turn. */
+export async function settledAnswer(
+  given: string,
+  problem: Problem,
+  conversation: readonly Message[],
+  model: Model,
+): Promise<string> {
+  if (!problem.choices) return statedAnswer(given);
+  return resolveChoice(given, problem.choices) ?? finalAnswer(problem, conversation, model);
 }
 
 const asText = (value: unknown): unknown => (isRecord(value) ? value : [value ?? ""].flat().join(", "));

@@ -11,7 +11,7 @@ export type Prompt = Omit<Request, "output">;
 const RAISE_LIMIT = "raise --max-tokens";
 
 /** The text of a reply that has any. */
-function textOf({ text, stop, thinking }: Reply): string {
+export function textOf({ text, stop, thinking }: Reply): string {
   if (stop === "refusal") throw new Unparsed("the model refused", text);
   if (text.trim()) return text;
   if (stop === "length") throw new Unparsed(`thinking used up the token limit; ${RAISE_LIMIT}`, thinking ?? "");

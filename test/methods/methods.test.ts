@@ -24,7 +24,7 @@ const sees = (person, sentences, index) => !sentences.slice(0, index).includes(`
  */
 function reasoner(request) {
   const prompt = promptOf(request);
-  const sentences = request.messages[0].content.match(SENTENCE) ?? [];
+  const sentences = request.messages.find(({ role }) => role === "user").content.match(SENTENCE) ?? [];
   const fields = Object.keys(request.output?.schema?.properties ?? {});
   const question = /Question: (.*)/.exec(prompt)?.[1];
   const role = /(?:You are|story as) ([A-Z]\w+)/.exec(prompt)?.[1];

@@ -85,7 +85,10 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     const pattern = patternOf(request.output);
     const room = context - SPARE_TOKENS - prompt.length;
     if (room <= 0) throw promptTooLong(`${prompt.length} tokens, of ${context}`, fix);
-    const wanted = request.maxTokens ?? (pattern || thinks ? Infinity : DEFAULT_TEXT_TOKENS);
+    // As on a server, a prefill counts as input.
+    const prefilled =
+      request.prefill && !pattern ? model.tokenize(request.prefill, false, "trimLeadingSpace").length : 0;
+    const wanted = prefilled + (request.maxTokens ?? (pattern || thinks ? Infinity : DEFAULT_TEXT_TOKENS));
     const limit = Math.min(room, wanted);
     const { temperature = 0, seed = 0, sample = 0 } = request;
     const sampler = new Sampler(sequence, { temperature, seed: `${seed}/${sample}`, signal: live.signal });
@@ -108,7 +111,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
           ? { text }
           : splitThinking(text)),
       stop: finished ? "end" : "length",
-      tokens: { input: prompt.length, output: writer.tokens.length },
+      tokens: { input: prompt.length + prefilled, output: Math.max(0, writer.tokens.length - prefilled) },
       seconds: (performance.now() - started) / 1000,
     };
   }

@@ -80,7 +80,10 @@ describe("local:", () => {
       stop: "length",
       tokens: { output: 3 },
     });
-    expect((await generate(asking("Count.", { prefill: "1, 2, 3,", maxTokens: 12 }))).text).toMatch(/^1, 2, 3, 4/);
+    expect(await generate(asking("Count.", { prefill: "1, 2, 3,", maxTokens: 4 }))).toMatchObject({
+      text: expect.stringMatching(/^1, 2, 3, 4/),
+      tokens: { output: 4 },
+    });
   });
 
   it.each([
