@@ -1,13 +1,10 @@
 import { type Command, Option } from "commander";
 import { examples, jsonOption, storeOption } from "./options.js";
-import { printJson, printLines } from "./output.js";
+import { namedRun } from "./run-kinds.js";
 
-async function action(
-  run: string,
-  { format, json, store }: { format: "jsonl" | "csv"; json?: boolean; store: string },
-): Promise<void> {
-  if (json) printJson([...(await import("../evaluation/stored.js")).readResults(run, { store })]);
-  else await printLines((await import("../evaluation/export.js")).exportLines(run, format, { store }));
+async function action(run: string, flags: { format: "jsonl" | "csv"; json?: boolean; store: string }): Promise<void> {
+  const { id, kind } = await namedRun(run, flags.store);
+  await kind.export(id, flags);
 }
 
 export function addExport(program: Command): void {

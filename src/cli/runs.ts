@@ -8,14 +8,15 @@ async function action({ store, json }: { store: string; json?: boolean }): Promi
   if (json) return printJson(runs);
   if (runs.length === 0) return note(`There are no runs in ${store} yet.`);
   const { table } = await import("./table.js");
-  const rows = runs.map(({ run, created, complete, done, errors, total, benchmarks, models, methods }) => [
+  const rows = runs.map(({ run, kind, created, complete, done, errors, total, benchmarks, models, methods }) => [
     run,
+    kind,
     `${created.slice(0, 16).replace("T", " ")} UTC`,
     complete ? "complete" : errors > 0 ? `${errors} failed` : "incomplete",
     `${done}/${total}`,
     ...[benchmarks, methods, models].map((names) => names.join(", ")),
   ]);
-  print(table(["run", "started", "state", "results", "benchmarks", "methods", "models"], rows));
+  print(table(["run", "kind", "started", "state", "results", "data", "methods", "models"], rows));
 }
 
 export function addRuns(program: Command): void {

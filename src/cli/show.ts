@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { commaList, examples, jsonOption, storeOption } from "./options.js";
-import { print, printJson } from "./output.js";
+import { namedRun } from "./run-kinds.js";
 
 interface Flags {
   store: string;
@@ -9,12 +9,9 @@ interface Flags {
   json?: boolean;
 }
 
-async function action(run: string, { item, json, ...reading }: Flags): Promise<void> {
-  const { readItem, readReport } = await import("../evaluation/stored.js");
-  if (item === undefined) return (await import("./views/report.js")).printReport(await readReport(run, reading), json);
-  const details = await readItem(run, item, reading);
-  if (json) printJson(details);
-  else print((await import("./views/item.js")).itemText(details));
+async function action(run: string, flags: Flags): Promise<void> {
+  const { id, kind } = await namedRun(run, flags.store);
+  await kind.show(id, flags);
 }
 
 export function addShow(program: Command): void {

@@ -7,7 +7,7 @@ import { findRun, type Run } from "../runs/runs.js";
 import { DEFAULT_STORE, type Store, withStore } from "../runs/store.js";
 import { differenceInterval, type Interval } from "../stats/intervals.js";
 import { holm, signFlipTest } from "../stats/tests.js";
-import { type CellName, cellKey, type EvalRecord } from "./record.js";
+import { type CellName, cellKey, EVAL, type EvalRecord } from "./record.js";
 import type { Reading } from "./stored.js";
 import { byStory, perItem, type Summary, summaryOf } from "./summary.js";
 import { type Scored, type Tally, talliesOf } from "./tally.js";
@@ -158,7 +158,7 @@ function comparisonOf(entries: readonly Entry[], { baseline, measures: wanted = 
 /** Merges stored runs, and tests every cell against its baseline. */
 export function compare(runs: readonly string[], options: CompareOptions = {}): Promise<Comparison> {
   return withStore(options.store ?? DEFAULT_STORE, "read", (opened) => {
-    const found = new Map(runs.map((name) => findRun<EvalRecord>(opened, name)).map((run) => [run.id, run]));
+    const found = new Map(runs.map((name) => findRun<EvalRecord>(opened, name, EVAL)).map((run) => [run.id, run]));
     return comparisonOf(entriesOf(opened, [...found.values()]), options);
   });
 }

@@ -13,11 +13,12 @@ import {
 } from "../models/model.js";
 import { type Draw, type Identified, identified, keyed } from "../runs/call-key.js";
 import { CallLog } from "../runs/call-log.js";
+import type { RunRecord } from "../runs/record.js";
 import { listRuns } from "../runs/runs.js";
 import { DEFAULT_STORE, type Store, storeExists, withStore } from "../runs/store.js";
 import { answerOf } from "./answering.js";
 import { type EvalOptions, type Plan, planOf } from "./plan.js";
-import type { CellName, EvalRecord } from "./record.js";
+import type { CellName } from "./record.js";
 
 export interface EstimatedCell extends CellName {
   n: number;
@@ -81,8 +82,7 @@ function standIn({ messages, output, maxTokens = Infinity }: Request, mark: stri
 
 /** A local model's identity needs its files. Unless the store has met it, it has no calls there, and nothing is fetched. */
 async function subjectOf(model: OpenModel, store: Store | undefined): Promise<Identified> {
-  const met =
-    store && listRuns<EvalRecord>(store).some(({ record }) => record.models.some(({ id }) => id === model.id));
+  const met = store && listRuns<RunRecord>(store).some(({ record }) => record.models.some(({ id }) => id === model.id));
   return met || !model.serial ? identified(model) : { model, identity: {}, hash: model.id };
 }
 

@@ -1,27 +1,20 @@
 import { createHash, randomUUID } from "node:crypto";
-import { MentalizeError, messageOf } from "../base/errors.js";
 import { hashOf, sha256 } from "../base/hash.js";
 import { sum } from "../base/lists.js";
 import { VERSION } from "../base/version.js";
 import type { Benchmark } from "../benchmarks/benchmark.js";
-import { DEFAULT_CONCURRENCY } from "../models/open.js";
 import type { Item } from "../problems/problem.js";
-import { Budget } from "../runs/budget.js";
 import { type Identified, identified } from "../runs/call-key.js";
-import { runTasks, type Task } from "../runs/runner.js";
-import { progressOf, startRun } from "../runs/runs.js";
-import { DEFAULT_STORE, type Store, StoreError, withStore } from "../runs/store.js";
+import { type Conducted, conduct } from "../runs/conduct.js";
+import { modelRecordOf, modelsKey } from "../runs/record.js";
+import type { Task } from "../runs/runner.js";
+import { DEFAULT_STORE, type Store, withStore } from "../runs/store.js";
 import { answering, type Outcome } from "./answering.js";
 import { type EvalOptions, type Plan, planOf } from "./plan.js";
-import { cellKey, type EvalRecord, type Label } from "./record.js";
+import { cellKey, EVAL, type EvalRecord, type Label } from "./record.js";
 import { type Report, reportOf } from "./report.js";
 
-export interface Evaluation extends Report {
-  /** What was paid for now. The cost counts the models that have prices. */
-  paid: { calls: number; cost: number };
-  /** Why it ended early, such as a bad key, a budget or the signal. The same options resume it. */
-  stopped?: string;
-}
+export interface Evaluation extends Report, Conducted {}
 
 function hashOfData({ items, score, hash }: Benchmark): string {
   // What a scorer that was passed as a function does cannot be hashed, so its results are always worked out anew.
@@ -46,14 +39,13 @@ function recordOf(
       items: benchmark.items.length,
       hash: hashOfData(benchmark),
     })),
-    models: subjects.map(({ model: { id, sampling, prices }, identity }) => ({ id, identity, sampling, prices })),
+    models: subjects.map(modelRecordOf),
     methods: methods.map(({ name, hash }) => ({ name, hash })),
   };
 }
 
-/** Prices change no result, and the data's hash already says which items were chosen. */
-const keyOf = ({ limit: _, where: __, models, ...rest }: EvalRecord): string =>
-  hashOf([rest, models.map(({ id, identity, sampling }) => [id, identity, sampling])]);
+/** The data's hash already says which items were chosen. */
+const keyOf = ({ limit: _, where: __, models, ...rest }: EvalRecord): string => hashOf([rest, modelsKey(models)]);
 
 /** An item's methods come together, so that a local model can reuse its context. */
 function* tasksOf(
@@ -87,69 +79,25 @@ function* tasksOf(
   }
 }
 
-/**
- * No more tasks than calls in flight: a task stores its reply before it makes another call, so a crash loses no more
- * than that many. Under a budget, few enough to finish some.
- */
-function windowOf(
-  { model }: Identified,
-  { concurrency = DEFAULT_CONCURRENCY, maxCalls = Infinity }: EvalOptions,
-): number {
-  return model.serial ? 1 : Math.max(1, Math.min(concurrency, Math.floor(maxCalls / 4)));
-}
-
 async function runPlan(plan: Plan, options: EvalOptions, store: Store): Promise<Evaluation> {
   const subjects: Identified[] = [];
   for (const model of plan.models) subjects.push(await identified(model));
   const record = recordOf(plan, subjects, options);
   const tasksEach = sum(record.benchmarks.map(({ items }) => items)) * plan.methods.length * plan.repeats;
   const total = tasksEach * subjects.length;
-  const run = await startRun(store, {
-    kind: "eval",
-    key: keyOf(record),
-    tasks: total,
-    record,
-    fresh: options.fresh ?? false,
-  });
-
-  const budget = new Budget(options);
+  const batches = subjects.map((actor, index) => ({
+    models: { actor },
+    tasks: tasksOf(plan, actor.model.id, index * tasksEach),
+  }));
   const paidCalls = new Map<string, number>();
-  const resumed = store.guarded(() => progressOf(store, run).done);
-  let done = resumed;
-  let replayed = 0;
-  const progress = () => options.onProgress?.({ run: run.id, done, total, resumed, replayed });
-  const onResult = (label: Label, paid: number) => {
+  const onResult = (label: Label, paid: number) =>
     paidCalls.set(cellKey(label), (paidCalls.get(cellKey(label)) ?? 0) + paid);
-    done++;
-    if (paid === 0) replayed++;
-    progress();
-  };
-
-  progress();
-  let ending: unknown;
-  for (const [index, actor] of subjects.entries()) {
-    const running = {
-      store,
-      run,
-      models: { actor },
-      seed: plan.seed,
-      budget,
-      window: windowOf(actor, options),
-      signal: options.signal,
-      onResult,
-    };
-    ending = await runTasks(tasksOf(plan, actor.model.id, index * tasksEach), running);
-    await actor.model.close(); // a local model's memory is wanted for the next
-    if (ending !== undefined) break;
-  }
-  const isBadInput = ending instanceof MentalizeError && ending.exitCode === 2;
-  if (isBadInput || ending instanceof StoreError) throw ending;
-  const report = store.guarded(() => reportOf(store, run, { paidCalls }));
-  return {
-    ...report,
-    paid: { calls: budget.calls, cost: budget.cost },
-    stopped: ending === undefined ? undefined : messageOf(ending),
-  };
+  const { run, ...ending } = await conduct(
+    store,
+    { kind: EVAL, key: keyOf(record), record, total, batches, onResult },
+    options,
+  );
+  return { ...store.guarded(() => reportOf(store, run, { paidCalls })), ...ending };
 }
 
 /**

@@ -1,9 +1,11 @@
+import type { RunRecord } from "../runs/record.js";
 import { listRuns, progressOf } from "../runs/runs.js";
 import { DEFAULT_STORE, storeExists, withStore } from "../runs/store.js";
-import type { EvalRecord } from "./record.js";
 
 export interface RunListing {
   run: string;
+  /** The command that made it, such as "eval" or "synthesize". */
+  kind: string;
   created: string;
   complete: boolean;
   done: number;
@@ -18,11 +20,12 @@ export interface RunListing {
 export async function storedRuns({ store: folder = DEFAULT_STORE }: { store?: string } = {}): Promise<RunListing[]> {
   if (!storeExists(folder)) return [];
   return withStore(folder, "read", (store) =>
-    listRuns<EvalRecord>(store).map((run) => {
+    listRuns<RunRecord>(store).map((run) => {
       const { done, failed } = progressOf(store, run);
       const { benchmarks, models, methods } = run.record;
       return {
         run: run.id,
+        kind: run.kind,
         created: run.created,
         complete: done === run.tasks,
         done,

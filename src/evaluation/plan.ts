@@ -6,9 +6,10 @@ import { loadMethod, type NamedMethod } from "../methods/catalog.js";
 import type { Method } from "../methods/method.js";
 import type { OpenModel } from "../models/model.js";
 import { DEFAULT_MODEL, type ModelOptions, type OwnModel, openModel } from "../models/open.js";
-import type { Limits } from "../runs/budget.js";
+import { checkPrices } from "../runs/budget.js";
+import type { RunOptions } from "../runs/conduct.js";
 
-export interface EvalOptions extends Selection, ModelOptions, Limits {
+export interface EvalOptions extends Selection, ModelOptions, RunOptions {
   /** Names, files or modules. By default, "stories". */
   benchmarks?: readonly (string | Benchmark)[];
   models?: readonly (string | OwnModel | OpenModel)[];
@@ -16,12 +17,6 @@ export interface EvalOptions extends Selection, ModelOptions, Limits {
   methods?: readonly (string | Method)[];
   /** How many times to ask each item. */
   repeats?: number;
-  /** Makes a new run that replays no earlier call. */
-  fresh?: boolean;
-  /** The store's folder. */
-  store?: string;
-  /** Of those done, `resumed` were done before, and `replayed` needed no new call. */
-  onProgress?(progress: { run: string; done: number; total: number; resumed: number; replayed: number }): void;
   /** What the user should know before the run starts. */
   onNote?(note: string): void;
 }
@@ -56,13 +51,7 @@ export async function planOf(options: EvalOptions): Promise<Plan> {
   const models = await Promise.all(
     distinct(options.models ?? [DEFAULT_MODEL]).map((model) => openModel(model, options)),
   );
-  const unpriced = options.maxCost === undefined ? undefined : models.find(({ prices, serial }) => !prices && !serial);
-  if (unpriced) {
-    throw new InputError({
-      problem: `--max-cost needs the prices of ${unpriced.id}`,
-      fix: "Give them in mentalize.config.json.",
-    });
-  }
+  checkPrices(models, options);
 
   const sources = distinct(options.benchmarks ?? ["stories"]);
   const loaded: Benchmark[] = [];

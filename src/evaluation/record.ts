@@ -1,17 +1,15 @@
 import type { Where } from "../benchmarks/sample.js";
-import type { Prices, Settings } from "../models/model.js";
 import type { Tags } from "../problems/problem.js";
+import type { RunRecord } from "../runs/record.js";
+
+/** The kind of an evaluation's run. */
+export const EVAL = "eval";
 
 /** What reproduces an evaluation. */
-export interface EvalRecord {
-  version: string;
-  seed: number;
+export interface EvalRecord extends RunRecord {
   repeats: number;
   limit?: number;
   where?: Where;
-  benchmarks: { name: string; items: number; hash: string }[];
-  models: { id: string; identity: Readonly<Record<string, unknown>>; sampling: Settings; prices?: Prices }[];
-  methods: { name: string; hash: string }[];
 }
 
 export interface CellName {

@@ -7,7 +7,7 @@ import { callOf } from "../runs/call-log.js";
 import { findRun, type Result, resultsOf } from "../runs/runs.js";
 import { DEFAULT_STORE, Store, withStore } from "../runs/store.js";
 import type { Outcome } from "./answering.js";
-import type { CellName, EvalRecord, Label } from "./record.js";
+import { type CellName, EVAL, type EvalRecord, type Label } from "./record.js";
 import { type Report, reportOf } from "./report.js";
 
 export interface Reading {
@@ -49,12 +49,13 @@ function rowOf({ label, usage, output, failure }: Result<Label, Outcome>): Resul
 export const readReport = (
   run: string,
   { store = DEFAULT_STORE, by }: Reading & { by?: readonly string[] } = {},
-): Promise<Report> => withStore(store, "read", (opened) => reportOf(opened, findRun<EvalRecord>(opened, run), { by }));
+): Promise<Report> =>
+  withStore(store, "read", (opened) => reportOf(opened, findRun<EvalRecord>(opened, run, EVAL), { by }));
 
 /** A stored run's results, one at a time. */
 export function* readResults(run: string, { store: folder = DEFAULT_STORE }: Reading = {}): Iterable<ResultRow> {
   const store = new Store(folder, "read");
-  const results = store.guarded(() => resultsOf<Label, Outcome>(store, findRun(store, run))[Symbol.iterator]());
+  const results = store.guarded(() => resultsOf<Label, Outcome>(store, findRun(store, run, EVAL))[Symbol.iterator]());
   try {
     for (let next = store.guarded(() => results.next()); !next.done; next = store.guarded(() => results.next()))
       yield rowOf(next.value);
@@ -79,7 +80,7 @@ export function readItem(
   return withStore(folder, "read", (store) => {
     const ids: string[] = [];
     const matching: Result<Label, Outcome>[] = [];
-    for (const result of resultsOf<Label, Outcome>(store, findRun(store, run))) {
+    for (const result of resultsOf<Label, Outcome>(store, findRun(store, run, EVAL))) {
       ids.push(result.label.item);
       if (result.label.item === id) matching.push(result);
     }

@@ -1,12 +1,23 @@
-import { MentalizeError } from "../base/errors.js";
+import { InputError, MentalizeError } from "../base/errors.js";
 import { sum } from "../base/lists.js";
-import { costOf, type Prices, type Reply } from "../models/model.js";
+import { costOf, type OpenModel, type Prices, type Reply } from "../models/model.js";
 
 export interface Limits {
   /** The most calls to pay for. Replays are free. */
   maxCalls?: number;
   /** In the currency of the models' prices. */
   maxCost?: number;
+}
+
+/** A limit on cost needs the prices of every model that charges. */
+export function checkPrices(models: readonly OpenModel[], { maxCost }: Limits): void {
+  const unpriced = maxCost === undefined ? undefined : models.find(({ prices, serial }) => !prices && !serial);
+  if (unpriced) {
+    throw new InputError({
+      problem: `--max-cost needs the prices of ${unpriced.id}`,
+      fix: "Give them in mentalize.config.json.",
+    });
+  }
 }
 
 export class BudgetSpent extends MentalizeError {

@@ -58,19 +58,22 @@ export const listRuns = <Record>(store: Store): Run<Record>[] =>
     .all()
     .map((row) => runOf(row));
 
-/** A run by its id, the start of its id, or "last". */
-export function findRun<Record>(store: Store, name: string): Run<Record> {
+/** A run by its id, the start of its id, or "last". With a kind, it must be of that kind, and "last" is the last such. */
+export function findRun<Record>(store: Store, name: string, kind?: string): Run<Record> {
   const runs = listRuns<Record>(store);
-  const [run, ...others] = name === "last" ? runs.slice(0, 1) : runs.filter(({ id }) => name && id.startsWith(name));
-  if (!run)
-    throw new InputError({
-      problem: `there is no run "${name}" in ${store.file}`,
-      fix: "`mentalize runs` lists them.",
-    });
+  const fits = (run: Run<Record>) => kind === undefined || run.kind === kind;
+  const [run, ...others] =
+    name === "last" ? runs.filter(fits).slice(0, 1) : runs.filter(({ id }) => name && id.startsWith(name));
+  const fix = "`mentalize runs` lists them.";
+  if (!run) {
+    const what = name === "last" && kind ? `${kind} run` : `run "${name}"`;
+    throw new InputError({ problem: `there is no ${what} in ${store.file}`, fix });
+  }
   if (others.length > 0) {
     const ids = [run, ...others].map(({ id }) => id).join(", ");
     throw new InputError({ problem: `"${name}" starts the ids of several runs (${ids})`, fix: "Give more of the id." });
   }
+  if (!fits(run)) throw new InputError({ problem: `run ${run.id} is of the kind ${run.kind}, not ${kind}`, fix });
   return run;
 }
 

@@ -1,0 +1,39 @@
+import { InputError } from "../base/errors.js";
+import { print, printJson, printLines } from "./output.js";
+
+interface Reading {
+  store: string;
+  json?: boolean;
+}
+
+/** How `show` and `export` print one kind of run. */
+export interface RunKind {
+  show(run: string, flags: Reading & { item?: string; by?: string[] }): Promise<void>;
+  export(run: string, flags: Reading & { format: "jsonl" | "csv" }): Promise<void>;
+}
+
+const evaluation: RunKind = {
+  async show(run, { item, json, ...reading }) {
+    const { readItem, readReport } = await import("../evaluation/stored.js");
+    if (item === undefined)
+      return (await import("./views/report.js")).printReport(await readReport(run, reading), json);
+    const details = await readItem(run, item, reading);
+    if (json) printJson(details);
+    else print((await import("./views/item.js")).itemText(details));
+  },
+  async export(run, { format, json, store }) {
+    if (json) printJson([...(await import("../evaluation/stored.js")).readResults(run, { store })]);
+    else await printLines((await import("../evaluation/export.js")).exportLines(run, format, { store }));
+  },
+};
+
+const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation };
+
+/** The run that a name means, of whatever kind, and what prints it. */
+export async function namedRun(name: string, store: string): Promise<{ id: string; kind: RunKind }> {
+  const [{ findRun }, { withStore }] = await Promise.all([import("../runs/runs.js"), import("../runs/store.js")]);
+  const { id, kind } = await withStore(store, "read", (opened) => findRun(opened, name));
+  const known = KINDS[kind];
+  if (!known) throw new InputError({ problem: `run ${id} is of the kind "${kind}", which this version cannot print` });
+  return { id, kind: known };
+}

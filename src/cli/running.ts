@@ -1,0 +1,44 @@
+import type { Command } from "commander";
+import type { Preparing } from "../base/download.js";
+import type { Conducted, RunOptions } from "../runs/conduct.js";
+import { interruptSignal } from "./interrupt.js";
+import { preparationBars } from "./model-options.js";
+import { amount, wholeNumber } from "./options.js";
+import { note } from "./output.js";
+
+/** The flags of every command that makes a run. */
+export const withRunLimits = (command: Command): Command =>
+  command
+    .option("--concurrency <n>", "the most calls in flight (default: 16)", wholeNumber(1, 10_000))
+    .option("--max-calls <n>", "stop after paying for this many calls", wholeNumber(0))
+    .option("--max-cost <amount>", "stop before spending more; needs prices", amount)
+    .option("--fresh", "start a new run that replays no earlier call");
+
+/** Does a run with progress bars and Ctrl-C, prints its report, and sets the exit status. */
+export async function watchRun<Report extends Conducted & { complete: boolean }>(
+  { label, unit, fresh }: { label: string; unit: string; fresh?: boolean },
+  work: (watching: Preparing & Pick<RunOptions, "onProgress">) => Promise<Report>,
+  printReport: (report: Report) => void,
+): Promise<void> {
+  const signal = interruptSignal("interrupted");
+  const preparing = await preparationBars();
+  const bar = (await import("./progress.js")).progressBar(label, unit);
+  const report = await work({
+    signal,
+    onPrepare: preparing.onPrepare,
+    onProgress({ run, done, total, resumed, replayed }) {
+      if (done === resumed && resumed > 0) note(`Run ${run} has ${resumed} of its ${total} ${unit} already.`);
+      if (resumed < total) bar.update(done, total, resumed + replayed);
+    },
+  }).finally(() => {
+    preparing.stop();
+    bar.stop();
+  });
+  printReport(report);
+  if (report.complete) return;
+  if (report.stopped) note(signal.aborted ? "Interrupted." : `error: ${report.stopped}`);
+  note(
+    `The run is incomplete. All that is done is kept: the same command${fresh ? ", without --fresh," : ""} resumes it.`,
+  );
+  process.exitCode = signal.aborted ? 130 : 1;
+}

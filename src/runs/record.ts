@@ -1,0 +1,31 @@
+import type { Prices, Settings } from "../models/model.js";
+import type { Identified } from "./call-key.js";
+
+export interface ModelRecord {
+  id: string;
+  identity: Readonly<Record<string, unknown>>;
+  sampling: Settings;
+  prices?: Prices;
+}
+
+/** What the record of every kind of run has. A kind adds whatever else reproduces it. */
+export interface RunRecord {
+  version: string;
+  seed: number;
+  models: ModelRecord[];
+  /** What it ran on: benchmarks, or a file such as one of personas. */
+  benchmarks: { name: string; items: number; hash: string }[];
+  /** What was done with them. The hash is of the prompts and the code. */
+  methods: { name: string; hash: string }[];
+}
+
+export const modelRecordOf = ({ model: { id, sampling, prices }, identity }: Identified): ModelRecord => ({
+  id,
+  identity,
+  sampling,
+  prices,
+});
+
+/** The part of a run's key that its models give. Prices change no result. */
+export const modelsKey = (models: readonly ModelRecord[]): unknown[] =>
+  models.map(({ id, identity, sampling }) => [id, identity, sampling]);
