@@ -45,9 +45,8 @@ export async function readBytes(file: string): Promise<Buffer> {
   }
 }
 
-/** A UTF-8 file's text, without a byte-order mark and with every line end as \n. */
-export async function readText(file: string): Promise<string> {
-  const bytes = await readBytes(file);
+/** UTF-8 text, without a byte-order mark and with every line end as \n. */
+export function decodedText(bytes: Uint8Array, file: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch (cause) {
@@ -55,6 +54,8 @@ export async function readText(file: string): Promise<string> {
     throw new InputError({ file, problem: "it is not UTF-8 text", fix, cause });
   }
 }
+
+export const readText = async (file: string): Promise<string> => decodedText(await readBytes(file), file);
 
 /** Where this user's downloads are kept. */
 export const cacheFolder = (): string =>
