@@ -26,7 +26,7 @@ export type { Cell, Report } from "./evaluation/report.js";
 export { type ItemDetail, type ResultRow, readItem, readReport, readResults } from "./evaluation/stored.js";
 export { methods } from "./methods/catalog.js";
 export type { Method } from "./methods/method.js";
-export { askAnswer, askJson, askText } from "./models/ask.js";
+export { askAnswer, askJson, askSeveral, askText } from "./models/ask.js";
 export { CallFailed, ModelUnusable, Unparsed } from "./models/faults.js";
 export type { Message, Model, OpenModel, Output, Reply, Request } from "./models/model.js";
 export { type ModelOptions, type OwnModel, openModel } from "./models/open.js";

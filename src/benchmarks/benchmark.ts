@@ -48,6 +48,8 @@ export interface Loading {
   seed: number;
   /** A generator makes at least this many. */
   atLeast: number;
+  /** Those of the source's files that can be had. */
+  files: readonly string[];
   /** The text of one of the source's files, checked against its hash. */
   read(path: string): Promise<string>;
 }
@@ -61,6 +63,8 @@ export interface BuiltIn extends Design {
   caveat?: string;
   load(loading: Loading): Promise<Item[]>;
   measures?(results: readonly Marked[], seed: number): Measures;
+  /** What a reader of these results' figures must know. */
+  warning?(results: readonly Marked[]): string | undefined;
 }
 
 export const storyKeyOf = (story: string): string => sha256(story).slice(0, 16);

@@ -8,13 +8,22 @@ import { bigtom } from "./bigtom.js";
 import { hitom } from "./hitom.js";
 import { opentom } from "./opentom.js";
 import { itemsWhere, sampleOf, type Where } from "./sample.js";
-import { fetchFile, isFetched, readSource } from "./source.js";
+import { socialbench } from "./socialbench.js";
+import { absentFiles, fetchFile, filesOf, isFetched, readSource } from "./source.js";
 import { stories } from "./stories/stories.js";
 import { tombench } from "./tombench.js";
 import { tomi } from "./tomi.js";
 import { benchmarkFromFile, benchmarkFromModule } from "./user/user-benchmark.js";
 
-export const BUILT_IN: Readonly<Record<string, BuiltIn>> = { stories, tomi, bigtom, hitom, tombench, opentom };
+export const BUILT_IN: Readonly<Record<string, BuiltIn>> = {
+  stories,
+  tomi,
+  bigtom,
+  hitom,
+  socialbench,
+  tombench,
+  opentom,
+};
 
 export interface Selection extends Preparing {
   /** Sets the sample, the order of choices, and the generated stories. */
@@ -43,7 +52,10 @@ async function loadBuiltIn(name: string, { seed = 0, limit = 0, onPrepare, signa
     throw unknownName("variant", name, [base, ...Object.keys(variants).map((known) => `${base}:${known}`)]);
   }
   const read = async (file: string) => (source ? readSource(source, file, { onPrepare, signal }) : "");
-  return { name: name.toLowerCase(), items: await load({ variant, seed, atLeast: limit, read }), strata, unitOf };
+  const items = await load({ variant, seed, atLeast: limit, files: source ? filesOf(source) : [], read });
+  const absent = source ? absentFiles(source) : [];
+  const notes = absent.length > 0 ? [`${base} goes without ${absent.join(", ")}, which MENTALIZE_DATA lacks.`] : [];
+  return { name: name.toLowerCase(), items, strata, unitOf, notes };
 }
 
 async function loadWhole(name: string, selection: Selection): Promise<Benchmark> {
@@ -105,7 +117,7 @@ export async function fetchBenchmarks(
     onStart(name);
     fetched.push({
       name,
-      files: source ? await Promise.all(Object.keys(source.files).map((file) => fetchFile(source, file))) : [],
+      files: source ? await Promise.all(filesOf(source).map((file) => fetchFile(source, file))) : [],
     });
   }
   return fetched;

@@ -95,3 +95,16 @@ export const OPENTOM: DataSource = {
     "data/opentom_data/multihop_so.json": "f7fdc822dc5cc806b07735013a89a2e1879484010661523defbdcd8ef13d9561",
   },
 };
+
+export const SOCIALBENCH: DataSource = {
+  repo: "X-PLUG/SocialBench",
+  commit: "1287b67034f6c76c4b3b068c51a3a9300f85ee0a",
+  licence: "none stated; evaluation only",
+  separable: true,
+  files: {
+    "data/self_awareness.json": { gitBlob: "3779119a9ef38fceb32cea42375c496627542dd2" },
+    "data/emotional_perception.json": "810ef14f6c6cea706d65db2054fa27de07aa90682b208b4370a03196d2c71e74",
+    "data/conversation_memory.json": { gitBlob: "8249a01568c6c4238ddc0f9ce157aa8bb48f0082" },
+    "data/social_preference.json": { gitBlob: "b12486923fd537b7c44b0ba2fd6e82ae95c3ae26" },
+  },
+};

@@ -9,8 +9,10 @@ export interface DataSource {
   repo: string;
   commit: string;
   licence: string;
-  /** Each file's SHA-256, by its path. */
-  files: Readonly<Record<string, string>>;
+  /** Each file's SHA-256, or else its id in git, by its path. */
+  files: Readonly<Record<string, string | { gitBlob: string }>>;
+  /** Each file is of use without the others, so MENTALIZE_DATA may lack some. */
+  separable?: boolean;
 }
 
 export const pathOf = ({ repo, commit }: DataSource, file: string): string =>
@@ -18,13 +20,24 @@ export const pathOf = ({ repo, commit }: DataSource, file: string): string =>
     ? join(process.env.MENTALIZE_DATA, repo, file)
     : join(cacheFolder(), "data", commit, repo, file);
 
+/** The files that a run reads. */
+export function filesOf(source: DataSource): string[] {
+  const all = Object.keys(source.files);
+  const present = all.filter((file) => existsSync(pathOf(source, file)));
+  return source.separable && process.env.MENTALIZE_DATA && present.length > 0 ? present : all;
+}
+
 export const isFetched = (source: DataSource): boolean =>
-  Object.keys(source.files).every((file) => existsSync(pathOf(source, file)));
+  filesOf(source).every((file) => existsSync(pathOf(source, file)));
+
+export const absentFiles = (source: DataSource): string[] =>
+  Object.keys(source.files).filter((file) => !filesOf(source).includes(file));
 
 /** The path of a checked copy of the file: from MENTALIZE_DATA if that is set, or else downloaded once. */
 export async function fetchFile(source: DataSource, file: string, preparing: Preparing = {}): Promise<string> {
   const path = pathOf(source, file);
-  const checksum = { sha256: source.files[file] ?? "" };
+  const pin = source.files[file] ?? "";
+  const checksum = typeof pin === "string" ? { sha256: pin } : pin;
   const url = `https://raw.githubusercontent.com/${source.repo}/${source.commit}/${encodeURI(file)}`;
   if (!process.env.MENTALIZE_DATA) {
     const fix = `Check the network, or set MENTALIZE_DATA to a folder that holds ${source.repo}/${file}.`;

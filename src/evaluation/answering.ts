@@ -1,10 +1,13 @@
 import { isRecord } from "../base/json.js";
-import { excerpt, plain } from "../base/text.js";
+import { excerpt } from "../base/text.js";
 import type { Scorer } from "../benchmarks/benchmark.js";
+import { scoreByGold } from "../benchmarks/scoring.js";
 import type { Method } from "../methods/method.js";
+import { choicesIn } from "../methods/prompt-parts.js";
+import { thoughtIn } from "../methods/r-char.js";
 import { Unparsed } from "../models/faults.js";
 import type { Model } from "../models/model.js";
-import { resolveChoice } from "../models/resolve.js";
+import { splitThinking } from "../models/thinking.js";
 import type { Answer, Item, Problem } from "../problems/problem.js";
 import type { Job } from "../runs/runner.js";
 
@@ -12,23 +15,25 @@ export type Outcome =
   | ({ status: "correct" | "wrong"; score: number } & Answer)
   | { status: "unparsed"; score: 0; cause: string; reply: string };
 
+/** Keywords are looked for anywhere in a reply, so no thinking may be left in it, whatever the method. */
+const freeAnswerIn = (text: string, { answerForm }: Problem): string =>
+  answerForm === "reply" ? thoughtIn({ ...splitThinking(text), stop: "end" }).answer : text.trim();
+
 /** A method's answer, resolved to one of the choices. The method gets a copy, so that it cannot change the item. */
 export async function answerOf(method: Method, problem: Problem, model: Model): Promise<Answer> {
-  const { story, rules, question, choices, persona } = problem;
-  const given: unknown = await method({ story, rules, question, choices: choices && [...choices], persona }, model);
+  const { story, rules, question, choices, answerForm, persona } = problem;
+  const copy = { story, rules, question, choices: choices && [...choices], ...(answerForm && { answerForm }), persona };
+  const given: unknown = await method(copy, model);
   const { answer, reason, trace, earlier } = (isRecord(given) ? given : { answer: given }) as Partial<Answer>;
   if (typeof answer !== "string") throw new TypeError("the method must return { answer }, with the answer as text");
-  const resolved = choices ? resolveChoice(answer, choices) : answer.trim();
+  const resolved = choices ? choicesIn(answer, problem) : freeAnswerIn(answer, problem);
   if (!resolved) throw new Unparsed(choices ? "the answer gives no one choice" : "the answer is empty", answer);
   return { answer: resolved, reason, trace, earlier };
 }
 
-const isGold: Scorer = (answer, { gold, problem }) =>
-  problem.choices ? answer === gold : plain(answer) === plain(gold);
-
 /** The job of an evaluation: answer an item by a method, and score it. */
 export const answering =
-  (method: Method, scorer: Scorer = isGold): Job<Item, Outcome> =>
+  (method: Method, scorer: Scorer = scoreByGold): Job<Item, Outcome> =>
   async (item, { actor }) => {
     try {
       const answer = await answerOf(method, item.problem, actor);

@@ -70,6 +70,7 @@ function* tasksOf(
             content,
             gold,
             choices: problem.choices,
+            answerForm: problem.answerForm,
             tags,
           };
           yield { number: number++, job: answering(method, score), input: item, inputId: id, repeat, label };

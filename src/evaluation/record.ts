@@ -1,5 +1,5 @@
 import type { Where } from "../benchmarks/sample.js";
-import type { Tags } from "../problems/problem.js";
+import type { Problem, Tags } from "../problems/problem.js";
 import type { RunRecord } from "../runs/record.js";
 
 /** The kind of an evaluation's run. */
@@ -27,6 +27,7 @@ export interface Label extends CellName {
   content: string;
   gold: string;
   choices?: readonly string[];
+  answerForm?: Problem["answerForm"];
   tags: Tags;
 }
 

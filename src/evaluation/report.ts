@@ -36,6 +36,8 @@ export interface Cell extends CellName, Summary {
   repeats?: { accuracies: number[]; deviation: number | null };
   /** The share of final answers that differ from the method's earlier answer. */
   changedAnswers?: number;
+  /** The mean characters of the replies that were scored by keywords, which a longer one hits more easily. */
+  replyLength?: number;
   served: string[];
   dropped: string[];
   warnings: string[];
@@ -102,6 +104,9 @@ function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], pa
     repeats: record.repeats > 1 ? repeatsOf(scored) : undefined,
     changedAnswers:
       meanOrNull(scored.flatMap(({ changed }) => (changed === undefined ? [] : Number(changed)))) ?? undefined,
+    replyLength:
+      meanOrNull(scored.flatMap(({ answerForm, answer }) => (answerForm === "reply" && answer ? answer.length : []))) ??
+      undefined,
     served,
     dropped,
     warnings: warningsOf(tally),

@@ -27,8 +27,9 @@ export const byStory = (results: readonly { storyKey: string; score: number }[])
 
 export function summaryOf(results: readonly Scored[]): Summary {
   const items = perItem(results);
-  const guesses = items.flatMap(({ choices, gold }) =>
-    choices ? choices.filter((choice) => choice === gold).length / choices.length : [],
+  // One pick among several right choices earns its share of the credit, which comes to the same as one right choice.
+  const guesses = items.flatMap(({ choices, gold, answerForm }) =>
+    choices ? (answerForm ? 1 : choices.filter((choice) => choice === gold).length) / choices.length : [],
   );
   return {
     scored: results.length,

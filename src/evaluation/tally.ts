@@ -8,6 +8,7 @@ import { type CellName, cellKey, cellsIn, type EvalRecord, type Label } from "./
 
 export interface Scored extends Marked {
   content: string;
+  answerForm?: Label["answerForm"];
   /** Whether the final answer differs from an earlier one, where the method gave one. */
   changed?: boolean;
 }
@@ -39,7 +40,7 @@ function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outc
   for (const list of ["served", "dropped", "warnings"] as const) {
     if (usage[list]) tally[list] = distinct([...tally[list], ...usage[list]]);
   }
-  const { item, storyKey, content, tags, repeat, gold, choices } = label;
+  const { item, storyKey, content, tags, repeat, gold, choices, answerForm } = label;
   if (!output) {
     tally.errors++;
     tally.firstError ??= { item, cause: failure ?? "" };
@@ -51,7 +52,19 @@ function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outc
   }
   const { answer = null, earlier } = output.status === "unparsed" ? {} : output;
   const changed = earlier === undefined ? undefined : earlier !== answer;
-  tally.scored.push({ item, storyKey, content, tags, repeat, gold, choices, answer, score: output.score, changed });
+  tally.scored.push({
+    item,
+    storyKey,
+    content,
+    tags,
+    repeat,
+    gold,
+    choices,
+    answerForm,
+    answer,
+    score: output.score,
+    changed,
+  });
 }
 
 /** One for each benchmark, model and method of the run, even where nothing is done yet. */

@@ -1,5 +1,6 @@
 import { groupBy } from "../base/lists.js";
 import { counted, excerpt, labelOf } from "../base/text.js";
+import { builtInOf } from "../benchmarks/catalog.js";
 import type { Scored, Tally } from "./tally.js";
 
 const SAME_POSITION = { share: 0.9, from: 10, aboveGold: 0.15 };
@@ -7,8 +8,10 @@ const MANY_UNPARSED = 0.05;
 
 /** Such a model's score says where the gold stood, not what it understood. */
 function positionWarning(scored: readonly Scored[]): string | undefined {
-  const chosen = scored.flatMap(({ choices, answer, gold }) =>
-    choices && answer !== null ? { position: choices.indexOf(answer), goldPosition: choices.indexOf(gold) } : [],
+  const chosen = scored.flatMap(({ choices, answerForm, answer, gold }) =>
+    choices && !answerForm && answer !== null
+      ? { position: choices.indexOf(answer), goldPosition: choices.indexOf(gold) }
+      : [],
   );
   const [top] = [...groupBy(chosen, ({ position }) => position)].sort(
     ([, one], [, other]) => other.length - one.length,
@@ -23,6 +26,7 @@ function positionWarning(scored: readonly Scored[]): string | undefined {
 
 /** What a reader of a cell's figures must know. */
 export function warningsOf({
+  benchmark,
   scored,
   unparsed,
   errors,
@@ -40,6 +44,7 @@ export function warningsOf({
       unparsed >= MANY_UNPARSED * scored.length &&
       `${unparsed} of ${scored.length} results are unparsed and score 0. Item ${firstUnparsed.item}: ${firstUnparsed.cause}: ${JSON.stringify(excerpt(firstUnparsed.reply))}`,
     positionWarning(scored),
+    builtInOf(benchmark)?.warning?.(scored),
     cutOff > 0 && `${counted(cutOff, "reply", "replies")} ran into the token limit (--max-tokens, or the context)`,
     served.length > 1 && `the replies came from several models: ${served.join(", ")}`,
     dropped.length > 0 && `the server does not take ${dropped.join(" or ")}, so calls went without`,

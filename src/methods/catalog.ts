@@ -9,7 +9,9 @@ import type { Method } from "./method.js";
 import { perceptom } from "./perceptom.js";
 import { rChar } from "./r-char.js";
 import { roletom, roletomNoReasoner, roletomNoSimulator } from "./roletom.js";
+import { selfCorrection } from "./self-correction.js";
 import { simtom } from "./simtom.js";
+import { treeOfThought } from "./tree-of-thought.js";
 import { zeroShot } from "./zero-shot.js";
 
 export const methods = {
@@ -17,10 +19,12 @@ export const methods = {
   cot,
   simtom,
   perceptom,
-  "r-char": rChar,
   roletom,
   "roletom-no-simulator": roletomNoSimulator,
   "roletom-no-reasoner": roletomNoReasoner,
+  "tree-of-thought": treeOfThought,
+  "self-correction": selfCorrection,
+  "r-char": rChar,
 } as const satisfies Record<string, Method>;
 
 export interface NamedMethod {

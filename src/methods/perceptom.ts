@@ -1,12 +1,22 @@
 import { plain } from "../base/text.js";
-import { askAnswer, askJson } from "../models/ask.js";
+import { askJson } from "../models/ask.js";
 import type { Model } from "../models/model.js";
 import type { Problem } from "../problems/problem.js";
 import { numberedLines, sentencesOf } from "../problems/sentences.js";
 import { holdersOf } from "./holders.js";
 import type { Method } from "./method.js";
 import { NOTHING_KNOWN, PERCEPTION_RULE } from "./perception.js";
-import { answerAlone, bySentence, listUpTo, Name, personaOf, questionOf, rulesOf, turn } from "./prompt-parts.js";
+import {
+  answerAlone,
+  answerTo,
+  bySentence,
+  listUpTo,
+  Name,
+  personaOf,
+  questionOf,
+  rulesOf,
+  turn,
+} from "./prompt-parts.js";
 import { zeroShot } from "./zero-shot.js";
 
 const LIST_PERCEIVERS = `For each sentence, list all the people who perceive what it describes, named as the story names them. Whoever acts perceives their own act, and people know their own wishes and circumstances.
@@ -41,5 +51,5 @@ export const perceptom: Method = async (problem, model) => {
   );
   const view = `What ${holders.join(" and ")} perceived of a story:\n${numberedLines(kept) || NOTHING_KNOWN}`;
   const asked = turn(personaOf(problem), rulesOf(problem), view, questionOf(problem), answerAlone(problem));
-  return { answer: await askAnswer(model, { messages: [asked] }, problem.choices), reason: view };
+  return { answer: await answerTo(problem, [asked], model), reason: view };
 };

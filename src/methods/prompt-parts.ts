@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { isRecord } from "../base/json.js";
 import { labelOf } from "../base/text.js";
-import { askAnswer } from "../models/ask.js";
+import { askAnswer, askSeveral, wholeTextOf } from "../models/ask.js";
 import { type Message, type Model, user } from "../models/model.js";
 import { resolveChoice, statedAnswer } from "../models/resolve.js";
-import type { Problem } from "../problems/problem.js";
+import { resolveSeveral } from "../models/several.js";
+import { listText, type Problem } from "../problems/problem.js";
 
 /** A user's turn, of the paragraphs that are present. */
 export const turn = (...paragraphs: readonly (string | false | undefined)[]): Message =>
@@ -21,15 +22,33 @@ export function questionOf({ question, choices }: Problem): string {
   return [`Question: ${question}`, ...(lines ? ["Choices:", ...lines] : [])].join("\n");
 }
 
-export const answerAlone = ({ choices }: Problem): string =>
-  choices
+export function answerAlone({ choices, answerForm }: Problem): string {
+  if (answerForm === "several") return "Reply with the letters of all the right choices, and nothing else.";
+  if (answerForm === "reply") return "Reply with one turn of the dialogue, and nothing else.";
+  return choices
     ? "Reply with the text of exactly one choice, and nothing else."
     : "Reply with the answer alone, in as few words as you can.";
+}
+
+/** Asks for the answer in the form that the problem wants. */
+export async function answerTo(problem: Problem, messages: readonly Message[], model: Model): Promise<string> {
+  const { choices, answerForm } = problem;
+  if (answerForm === "reply") return wholeTextOf(await model.generate({ messages }));
+  if (answerForm === "several" && choices) return listText(await askSeveral(model, { messages }, choices));
+  return askAnswer(model, { messages }, choices);
+}
 
 /** The last turn of every method that reasons first. */
 export function finalAnswer(problem: Problem, conversation: readonly Message[], model: Model): Promise<string> {
   const messages = [...conversation, turn("Now give your final answer.", questionOf(problem), answerAlone(problem))];
-  return askAnswer(model, { messages }, problem.choices);
+  return answerTo(problem, messages, model);
+}
+
+/** The choice that a text gives or, where several are wanted, the list of them. */
+export function choicesIn(text: string, { choices = [], answerForm }: Problem): string | undefined {
+  if (answerForm !== "several") return resolveChoice(text, choices);
+  const picks = resolveSeveral(text, choices);
+  return picks && listText(picks);
 }
 
 /** An answer that a method already has, if it gives a choice; or else that of a last turn. */
@@ -39,8 +58,8 @@ export async function settledAnswer(
   conversation: readonly Message[],
   model: Model,
 ): Promise<string> {
-  if (!problem.choices) return statedAnswer(given);
-  return resolveChoice(given, problem.choices) ?? finalAnswer(problem, conversation, model);
+  if (!problem.choices) return problem.answerForm === "reply" ? given : statedAnswer(given);
+  return choicesIn(given, problem) ?? finalAnswer(problem, conversation, model);
 }
 
 const asText = (value: unknown): unknown => (isRecord(value) ? value : [value ?? ""].flat().join(", "));

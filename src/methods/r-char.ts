@@ -45,8 +45,10 @@ export const withoutTags = (text: string): string => text.replace(TAGS, "").trim
 const afterStart = (text: string, start: string): string | undefined =>
   text.trimStart().startsWith(start) ? text.trimStart().slice(start.length) : undefined;
 
+type Said = Pick<Reply, "text" | "thinking" | "stop">;
+
 /** What the model added to its prefill, as its thinking and what follows. Back ends split a reply at different places. */
-function partsOf({ text, thinking }: Reply, begun: string | undefined): { inner: string; outer?: string } {
+function partsOf({ text, thinking }: Said, begun: string | undefined): { inner: string; outer?: string } {
   const opened = afterStart(text, "<think>");
   const rest = opened === undefined ? text : (afterStart(opened, begun?.trim() ?? "") ?? opened);
   const close = THINKING_ENDS.exec(rest);
@@ -59,7 +61,7 @@ function partsOf({ text, thinking }: Reply, begun: string | undefined): { inner:
  * Reads a reply, whose tags may be missing or unclosed. `begun` is the thinking that it was prefilled with.
  * Where the thinking never ends, the answer is empty: thinking is never taken for it.
  */
-export function thoughtIn(reply: Reply, begun?: string): Thought & { cutOff: boolean } {
+export function thoughtIn(reply: Said, begun?: string): Thought & { cutOff: boolean } {
   const { inner, outer } = partsOf(reply, begun);
   const tagged = ANSWER.exec(outer ?? inner);
   const closed = tagged?.[2]?.toLowerCase() === "</answer>";

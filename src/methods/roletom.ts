@@ -5,13 +5,12 @@ import type { Holder } from "../beliefs/events.js";
 import type { Trace } from "../beliefs/trace.js";
 import { askJson } from "../models/ask.js";
 import { assistant, type Message, type Model } from "../models/model.js";
-import { resolveChoice } from "../models/resolve.js";
 import type { Problem } from "../problems/problem.js";
 import { numberedLines } from "../problems/sentences.js";
 import { holdersOf } from "./holders.js";
 import type { Method } from "./method.js";
 import { PERCEPTION_RULE } from "./perception.js";
-import { finalAnswer, looseText, personaOf, questionOf, rulesOf, textUpTo, turn } from "./prompt-parts.js";
+import { choicesIn, finalAnswer, looseText, personaOf, questionOf, rulesOf, textUpTo, turn } from "./prompt-parts.js";
 import { segmentsOf } from "./segments.js";
 
 const NOT_KNOWN = "not known yet";
@@ -42,11 +41,10 @@ const reasonerTask = (role: string | undefined) =>
 "answer": your answer`;
 
 /** Decoding is held to the choices; from a server that ignores schemas, the text is resolved afterwards. */
-const answerAmong = (choices: readonly string[] | undefined, ...more: string[]) =>
-  choices ? looseText({ enum: distinct([...choices, ...more]) }) : textUpTo(120);
+const answerAmong = ({ choices, answerForm }: Problem, ...more: string[]) =>
+  choices && !answerForm ? looseText({ enum: distinct([...choices, ...more]) }) : textUpTo(120);
 
-const asChoice = (answer: string, { choices }: Problem): string =>
-  (choices && resolveChoice(answer, choices)) ?? answer;
+const asChoice = (answer: string, problem: Problem): string => choicesIn(answer, problem) ?? answer;
 
 const opening = (problem: Problem, role: string | undefined, record: string) => [
   PERCEPTION_RULE,
@@ -66,7 +64,7 @@ async function simulate(problem: Problem, holder: Holder, model: Model): Promise
     action: textUpTo(160),
     knowledge: textUpTo(320),
     reason: textUpTo(160),
-    answer: answerAmong(problem.choices, NOT_KNOWN),
+    answer: answerAmong(problem, NOT_KNOWN),
   });
   const record = numberedLines(segments.map(({ text }) => text));
   const asked = turn(...opening(problem, holder[0], record), simulatorTask(segments.length));
@@ -85,11 +83,12 @@ async function reasonAndAnswer(problem: Problem, messages: readonly Message[], m
   const Reasoned = z.object({
     question: textUpTo(problem.question.length + 160),
     reason: textUpTo(600),
-    answer: answerAmong(problem.choices),
+    answer: answerAmong(problem),
   });
   const { value, text } = await askJson(model, { messages }, Reasoned);
   const answer = await finalAnswer(problem, [...messages, assistant(text)], model);
-  return { answer, reason: value.reason, earlier: asChoice(value.answer, problem) };
+  // Two lists or replies may say the same and still differ as text.
+  return { answer, reason: value.reason, earlier: problem.answerForm ? undefined : asChoice(value.answer, problem) };
 }
 
 /** RoleToM: a simulator, a reasoner and a final answer, in one conversation. */

@@ -1,12 +1,22 @@
 import { z } from "zod";
-import { askAnswer, askJson } from "../models/ask.js";
+import { askJson } from "../models/ask.js";
 import type { Model } from "../models/model.js";
 import type { Problem } from "../problems/problem.js";
 import { numberedLines, sentencesOf } from "../problems/sentences.js";
 import { holdersOf } from "./holders.js";
 import type { Method } from "./method.js";
 import { NOTHING_KNOWN, PERCEPTION_RULE } from "./perception.js";
-import { answerAlone, listUpTo, personaOf, questionOf, rulesOf, storyOf, textUpTo, turn } from "./prompt-parts.js";
+import {
+  answerAlone,
+  answerTo,
+  listUpTo,
+  personaOf,
+  questionOf,
+  rulesOf,
+  storyOf,
+  textUpTo,
+  turn,
+} from "./prompt-parts.js";
 import { zeroShot } from "./zero-shot.js";
 
 const retell = (role: string) =>
@@ -28,5 +38,5 @@ export const simtom: Method = async (problem, model) => {
   const known = numberedLines(await eventsKnownTo(role, problem, model)) || NOTHING_KNOWN;
   const view = `You are ${role}. This is all that you know:\n${known}`;
   const asked = turn(personaOf(problem), rulesOf(problem), view, questionOf(problem), answerAlone(problem));
-  return { answer: await askAnswer(model, { messages: [asked] }, problem.choices), reason: `${role} knows:\n${known}` };
+  return { answer: await answerTo(problem, [asked], model), reason: `${role} knows:\n${known}` };
 };

@@ -1,9 +1,11 @@
 import { jsonrepair } from "jsonrepair";
 import type { z } from "zod";
 import { firstIssue } from "../base/shape.js";
+import { labelOf } from "../base/text.js";
 import { Unparsed } from "./faults.js";
 import { assistant, type Model, type Reply, type Request, type Schema, user } from "./model.js";
 import { resolveChoice, statedAnswer } from "./resolve.js";
+import { resolveSeveral } from "./several.js";
 
 /** A request whose output the asking function sets. */
 export type Prompt = Omit<Request, "output">;
@@ -19,7 +21,7 @@ export function textOf({ text, stop, thinking }: Reply): string {
 }
 
 /** What is cut off may not be what the model meant, however well it parses. */
-function wholeTextOf(reply: Reply): string {
+export function wholeTextOf(reply: Reply): string {
   const text = textOf(reply);
   if (reply.stop === "length") throw new Unparsed(`the reply was cut off at the token limit; ${RAISE_LIMIT}`, text);
   return text;
@@ -42,6 +44,21 @@ export async function askAnswer(model: Model, prompt: Prompt, choices?: readonly
   const settled = resolveChoice(second, choices);
   if (settled === undefined) throw new Unparsed("the reply gives no one choice", second);
   return settled;
+}
+
+/** One or more of the choices, asked for by their letters. A reply that gives none gets a second turn. */
+export async function askSeveral(model: Model, prompt: Prompt, choices: readonly string[]): Promise<string[]> {
+  const letters = choices.map((_, index) => labelOf(index));
+  const answers = { type: "array", items: { type: "string", enum: letters }, minItems: 1, maxItems: letters.length };
+  const schema = { type: "object", properties: { answers }, required: ["answers"], additionalProperties: false };
+  const ask = async (messages: Prompt["messages"]) =>
+    wholeTextOf(await model.generate({ ...prompt, messages, output: { kind: "json", schema } }));
+  const first = await ask(prompt.messages);
+  const again = user(`Reply with your picks among ${letters.join(", ")}, and nothing else.`);
+  const last = resolveSeveral(first, choices) ? first : await ask([...prompt.messages, assistant(first), again]);
+  const picks = resolveSeveral(last, choices);
+  if (!picks) throw new Unparsed("the reply gives no list of choices", last);
+  return picks;
 }
 
 const closers = (text: string): number => text.match(/[\]}]/g)?.length ?? 0;

@@ -7,6 +7,8 @@ export interface Problem {
   rules?: string;
   question: string;
   choices?: readonly string[];
+  /** By default, one choice or a few words. "several" is any number of the choices; "reply" is a turn of dialogue. */
+  answerForm?: "several" | "reply";
   /** Who the model is to be while it answers. */
   persona?: string;
 }
@@ -27,8 +29,16 @@ export interface Item {
   /** Questions on one story share a key: they are not independent. */
   storyKey: string;
   problem: Problem;
-  /** The right answer. Where there are choices, it is the text of one. */
+  /**
+   * The right answer. Where there are choices, it is the text of one. With an `answerForm` it is a JSON list: of the
+   * right choices, or of the keywords that a reply should hold.
+   */
   gold: string;
   tags: Tags;
   truth?: Trace;
 }
+
+/** An answer or a gold of several parts, as one text. */
+export const listText = (parts: readonly string[]): string => JSON.stringify(parts);
+
+export const listOf = (text: string): string[] => JSON.parse(text);

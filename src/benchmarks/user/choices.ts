@@ -1,6 +1,10 @@
 import { isRecord, parseJson } from "../../base/json.js";
+import { distinct } from "../../base/lists.js";
 import { excerpt, labelOf, plain } from "../../base/text.js";
 import { resolveChoice } from "../../models/resolve.js";
+import { resolveSeveral } from "../../models/several.js";
+import { listText } from "../../problems/problem.js";
+import { NONE_RIGHT } from "../scoring.js";
 
 export const MAX_CHOICES = 100;
 
@@ -80,7 +84,7 @@ export interface Gold {
 
 /** The choice that an answer means, given as its text or its letter. */
 export function goldOf(answer: string, choices: readonly string[], refuse: Refuse): Gold {
-  const text = resolveChoice(answer, choices);
+  const text = answer === NONE_RIGHT ? answer : resolveChoice(answer, choices);
   if (text === undefined) {
     const fix = /^\d+$/.test(answer)
       ? "A number could count from 0 or from 1: give the choice's text or letter."
@@ -93,4 +97,15 @@ export function goldOf(answer: string, choices: readonly string[], refuse: Refus
     byLetter: lettered === text && plain(text) !== plain(answer),
     twoWays: lettered !== undefined && lettered !== text,
   };
+}
+
+/** The gold of an item with an answer form: its right choices, or the keywords of its reply. */
+export function listedGoldOf(given: unknown, choices: readonly string[] | undefined, refuse: Refuse): string {
+  const parts = [typeof given === "string" ? listIn(given.trim()) : given]
+    .flat()
+    .flatMap((part) => textOf(part, "answer", refuse) || []);
+  if (parts.length === 0) refuse("the answer is empty");
+  if (!choices) return listText(parts);
+  const right = parts.flatMap((part) => resolveSeveral(part, choices) ?? goldOf(part, choices, refuse).text);
+  return listText(distinct(right));
 }

@@ -6,6 +6,7 @@ const NAMES = {
   question: ["question", "query", "prompt", "input"],
   answer: ["answer", "target", "gold", "correctanswer", "correct", "label", "expected", "answerkey", "solution"],
   choices: ["choices", "options", "choice", "option", "candidates", "answerchoices"],
+  answerForm: ["answerform"],
   id: ["id", "itemid"],
   storyKey: ["storykey", "storyid"],
   rules: ["rules"],

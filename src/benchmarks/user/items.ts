@@ -2,10 +2,10 @@ import { z } from "zod";
 import { InputError } from "../../base/errors.js";
 import { isRecord, parseJson } from "../../base/json.js";
 import { checked } from "../../base/shape.js";
-import type { Item, Tags } from "../../problems/problem.js";
+import type { Item, Problem, Tags } from "../../problems/problem.js";
 import { MAX_TEXT, tooLong } from "../../problems/story-file.js";
 import { storyKeyOf } from "../benchmark.js";
-import { choicesOf, goldOf, type Refuse, textOf } from "./choices.js";
+import { choicesOf, goldOf, listedGoldOf, type Refuse, textOf } from "./choices.js";
 import { type Field, type Layout, layoutOf, REQUIRED } from "./fields.js";
 import type { RawRecord } from "./records.js";
 
@@ -30,6 +30,12 @@ function tagOf(value: unknown, fromTable = false): Tags[string] {
 const isStrayLetter = (answer: string, text: string): boolean =>
   /^[A-H]$/.test(answer) && !new RegExp(`\\b${answer}\\b`).test(text.replace(/\bA (?=[a-z])/g, ""));
 
+function formOf(text: string, refuse: Refuse): Problem["answerForm"] {
+  const form = text.toLowerCase() || undefined;
+  if (form === undefined || form === "several" || form === "reply") return form;
+  return refuse(`the answerForm "${text}" is unknown`, 'Write "several" or "reply", or leave it empty.');
+}
+
 function itemOf(
   record: Record<string, unknown>,
   { place, fromTable }: RawRecord,
@@ -49,10 +55,11 @@ function itemOf(
     if (joined.length > MAX_TEXT) refuse(tooLong(field));
     return joined;
   };
+  const answerForm = formOf(text("answerForm"), refuse);
   const [story, question, answer, rules, persona] = [
     text("story"),
     text("question"),
-    text("answer"),
+    answerForm ? "" : text("answer"),
     text("rules"),
     text("persona"),
   ];
@@ -63,7 +70,9 @@ function itemOf(
       'Put them under "choices", or in columns A, B, ….',
     );
   }
-  const gold = choices && goldOf(answer, choices, refuse);
+  if (answerForm && (answerForm === "several") !== (choices !== undefined))
+    refuse(`an item whose answerForm is "${answerForm}" ${choices ? "has no" : "needs"} choices`);
+  const gold = choices && !answerForm ? goldOf(answer, choices, refuse) : undefined;
   const truth = given("truth") || undefined;
   const tags = layout.tags
     .filter((name) => (record[name] ?? "") !== "")
@@ -71,8 +80,15 @@ function itemOf(
   const item: Item = {
     id: text("id") || String(ordinal),
     storyKey: text("storyKey") || storyKeyOf(story),
-    problem: { story, ...(rules && { rules }), question, ...(choices && { choices }), ...(persona && { persona }) },
-    gold: gold?.text ?? answer,
+    problem: {
+      story,
+      ...(rules && { rules }),
+      question,
+      ...(choices && { choices }),
+      ...(answerForm && { answerForm }),
+      ...(persona && { persona }),
+    },
+    gold: answerForm ? listedGoldOf(given("answer"), choices, refuse) : (gold?.text ?? answer),
     tags: Object.fromEntries(tags),
   };
   if (truth) {

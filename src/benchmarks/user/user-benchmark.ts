@@ -12,7 +12,9 @@ const FIXED_FROM = 10;
 /** Choices keep the user's order, unless the gold always has the same position: a lazy model would score 100%. */
 function benchmarkOf(records: Iterable<RawRecord>, file: string, seed: number): Omit<Benchmark, "name"> {
   const items = itemsFrom(records, file);
-  const positions = items.flatMap(({ problem, gold }) => problem.choices?.indexOf(gold) ?? []);
+  const positions = items.flatMap(({ problem, gold }) =>
+    problem.answerForm ? [] : (problem.choices?.indexOf(gold) ?? []),
+  );
   if (positions.length < FIXED_FROM || new Set(positions).size > 1) return { items };
   const shuffle = (item: Item): Item =>
     item.problem.choices

@@ -1,17 +1,18 @@
 import { open } from "node:fs/promises";
 import { extname } from "node:path";
 import { codeOf, InputError, messageOf } from "../../base/errors.js";
-import type { Item } from "../../problems/problem.js";
+import { type Item, listOf } from "../../problems/problem.js";
 
 /** An item in the users' format. It reads back with nothing lost. */
 export function recordOf({ id, storyKey, problem, gold, tags, truth }: Item): Record<string, unknown> {
-  const { story, rules, persona, question, choices } = problem;
+  const { story, rules, persona, question, choices, answerForm } = problem;
   const sorted = Object.fromEntries(
     Object.keys(tags)
       .sort()
       .map((name) => [name, tags[name]]),
   );
-  return { id, storyKey, story, rules, persona, question, choices, answer: gold, ...sorted, truth };
+  const answer = answerForm ? listOf(gold) : gold;
+  return { id, storyKey, story, rules, persona, question, choices, answerForm, answer, ...sorted, truth };
 }
 
 export function* itemLines(items: readonly Item[]): Iterable<string> {

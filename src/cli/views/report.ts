@@ -57,7 +57,13 @@ function detailTable(cells: readonly Cell[]): string | undefined {
   const measures = distinct(cells.flatMap((cell) => Object.keys(cell.measures))).flatMap((name) =>
     shares(name, (cell) => cell.measures[name]),
   );
-  const rows = [...splits, ...measures, ...shares("answer changed in the last turn", (cell) => cell.changedAnswers)];
+  const lengths = cells.map(({ replyLength }) => replyLength?.toFixed(0).padStart(5) ?? "");
+  const rows = [
+    ...splits,
+    ...measures,
+    ...shares("answer changed in the last turn", (cell) => cell.changedAnswers),
+    ...(lengths.some(Boolean) ? [["characters in a reply", "", ...lengths]] : []),
+  ];
   return rows.length > 0 ? table(["", "n", ...cells.map(({ method }) => method)], rows) : undefined;
 }
 

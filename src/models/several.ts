@@ -1,0 +1,37 @@
+import { isRecord } from "../base/json.js";
+import { distinct } from "../base/lists.js";
+import { resolveChoice, statedAnswer } from "./resolve.js";
+import { splitThinking } from "./thinking.js";
+
+const BETWEEN_LETTERS = /\s*(?:,\s*and\b|[,，、;/&和]|\band\b)\s*|\s+|(?<=^[A-Z]+)(?=[A-Z]+\.?$)/;
+
+/** A JSON list, bare or as the one field of an object, which is how structured output comes back. */
+function listIn(text: string): string[] | undefined {
+  try {
+    const value: unknown = JSON.parse(text.trim().replace(/^```\w*|```$/g, ""));
+    const [list, other] = isRecord(value) ? Object.values(value) : [value];
+    return Array.isArray(list) && other === undefined ? list.map(String) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The choices that a reply picks, in its own order, or undefined. Every part of the stated answer must be a choice or
+ * its label, so the article "A" picks nothing, and no pick is lost in silence.
+ */
+export function resolveSeveral(reply: string, choices: readonly string[]): string[] | undefined {
+  const { text } = splitThinking(reply);
+  const stated = statedAnswer(text);
+  const linesOf = (lines: string) => lines.split("\n").filter((line) => line.trim());
+  const after = text.slice(text.lastIndexOf(stated) + stated.length);
+  // "Answer:" may head a list of lines, of which the stated answer is only the first.
+  const whole = [stated, ...(text.includes(stated) ? linesOf(after) : [])];
+  const readings = [listIn(text), listIn(stated), [text], stated.split(BETWEEN_LETTERS), stated.split(/[,，、;|]/)];
+  const goesOn = whole.length > 1 && resolveChoice(whole[1] ?? "", choices) !== undefined;
+  for (const parts of goesOn ? [whole] : [...readings, linesOf(stated)]) {
+    const picks = parts?.filter((part) => part.trim()).map((part) => resolveChoice(part.trim(), choices));
+    if (picks?.length && picks.every((pick) => pick !== undefined)) return distinct(picks);
+  }
+  return undefined;
+}
