@@ -9,6 +9,10 @@ export { type Trace, type TraceCell, traceOf } from "./beliefs/trace.js";
 export type { Benchmark, Scorer } from "./benchmarks/benchmark.js";
 export { loadBenchmark, type Selection } from "./benchmarks/catalog.js";
 export { generateStories, type StoryOptions } from "./benchmarks/stories/stories.js";
+export { type Persona, readPersonas } from "./characters/personas.js";
+export type { SynthesisReport } from "./characters/synthesis/report.js";
+export { readSynthesis, readTrajectories, type TrajectoryRow } from "./characters/synthesis/stored.js";
+export { type Synthesis, type SynthesisOptions, synthesize } from "./characters/synthesis/synthesize.js";
 export { type AskOptions, ask } from "./evaluation/ask.js";
 export {
   type ComparedCell,

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { createReadStream, readdirSync, readFileSync } from "node:fs";
 
 export const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");
 
@@ -10,4 +10,10 @@ export const hashOf = (value: unknown): string => sha256(JSON.stringify(value)).
 export async function hashFile(path: string, start = createHash("sha256")): Promise<string> {
   for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) start.update(chunk);
   return start.digest("hex");
+}
+
+/** Of the modules in one of the product's own folders. */
+export function hashOfCode(folder: URL): string {
+  const files = readdirSync(folder).filter((name) => /(?<!\.d)\.[jt]s$/.test(name));
+  return hashOf(files.sort().map((name) => readFileSync(new URL(name, folder), "utf8").replaceAll("\r", "")));
 }

@@ -9,9 +9,9 @@ function seconds(text: string): number {
 }
 
 /** The settings that hold for all models of a command. */
-export const withModelSettings = (command: Command): Command =>
+export const withModelSettings = (command: Command, temperature = 0): Command =>
   command
-    .option("--temperature <t>", "for sampling (default: 0)", amount)
+    .option("--temperature <t>", `for sampling (default: ${temperature})`, amount)
     .option("--max-tokens <n>", "the longest reply, thinking included", wholeNumber(1))
     .addOption(
       new Option("--reasoning <effort>", "how much a reasoning model thinks").choices([

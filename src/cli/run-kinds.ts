@@ -27,7 +27,26 @@ const evaluation: RunKind = {
   },
 };
 
-const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation };
+const synthesis: RunKind = {
+  async show(run, { item, by, json, store }) {
+    if (by) throw new InputError({ problem: "--by splits an evaluation, and this run is a synthesis" });
+    const [{ readSynthesis, readTrajectory }, { printSynthesis, trajectoryText }] = await Promise.all([
+      import("../characters/synthesis/stored.js"),
+      import("./views/synthesis.js"),
+    ]);
+    if (item === undefined) return printSynthesis(await readSynthesis(run, { store }), json);
+    const row = readTrajectory(run, item, { store });
+    if (json) printJson(row);
+    else print(trajectoryText(row));
+  },
+  async export(run, { format, json, store }) {
+    const { readTrajectories, trajectoryLines } = await import("../characters/synthesis/stored.js");
+    if (json) printJson([...readTrajectories(run, { store })]);
+    else await printLines(trajectoryLines(run, format, { store }));
+  },
+};
+
+const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation, synthesize: synthesis };
 
 /** The run that a name means, of whatever kind, and what prints it. */
 export async function namedRun(name: string, store: string): Promise<{ id: string; kind: RunKind }> {

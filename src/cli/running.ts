@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Preparing } from "../base/download.js";
+import { counted } from "../base/text.js";
 import type { Conducted, RunOptions } from "../runs/conduct.js";
 import { interruptSignal } from "./interrupt.js";
 import { preparationBars } from "./model-options.js";
@@ -16,15 +17,17 @@ export const withRunLimits = (command: Command): Command =>
 
 /** Does a run with progress bars and Ctrl-C, prints its report, and sets the exit status. */
 export async function watchRun<Report extends Conducted & { complete: boolean }>(
-  { label, unit, fresh }: { label: string; unit: string; fresh?: boolean },
-  work: (watching: Preparing & Pick<RunOptions, "onProgress">) => Promise<Report>,
+  { label, unit, fresh, countsCalls }: { label: string; unit: string; fresh?: boolean; countsCalls?: boolean },
+  work: (watching: Preparing & Pick<RunOptions, "onProgress" | "onCall">) => Promise<Report>,
   printReport: (report: Report) => void,
 ): Promise<void> {
   const signal = interruptSignal("interrupted");
   const preparing = await preparationBars();
   const bar = (await import("./progress.js")).progressBar(label, unit);
+  let calls = 0;
   const report = await work({
     signal,
+    onCall: countsCalls ? () => bar.detail(counted(++calls, "call")) : undefined,
     onPrepare: preparing.onPrepare,
     onProgress({ run, done, total, resumed, replayed }) {
       if (done === resumed && resumed > 0) note(`Run ${run} has ${resumed} of its ${total} ${unit} already.`);

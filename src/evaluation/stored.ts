@@ -4,8 +4,8 @@ import type { Trace } from "../beliefs/trace.js";
 import type { Reply, Request, Tokens } from "../models/model.js";
 import type { Item, Tags } from "../problems/problem.js";
 import { callOf } from "../runs/call-log.js";
-import { findRun, type Result, resultsOf } from "../runs/runs.js";
-import { DEFAULT_STORE, Store, withStore } from "../runs/store.js";
+import { findRun, type Result, resultsOf, storedResults } from "../runs/runs.js";
+import { DEFAULT_STORE, withStore } from "../runs/store.js";
 import type { Outcome } from "./answering.js";
 import { type CellName, EVAL, type EvalRecord, type Label } from "./record.js";
 import { type Report, reportOf } from "./report.js";
@@ -53,16 +53,8 @@ export const readReport = (
   withStore(store, "read", (opened) => reportOf(opened, findRun<EvalRecord>(opened, run, EVAL), { by }));
 
 /** A stored run's results, one at a time. */
-export function* readResults(run: string, { store: folder = DEFAULT_STORE }: Reading = {}): Iterable<ResultRow> {
-  const store = new Store(folder, "read");
-  const results = store.guarded(() => resultsOf<Label, Outcome>(store, findRun(store, run, EVAL))[Symbol.iterator]());
-  try {
-    for (let next = store.guarded(() => results.next()); !next.done; next = store.guarded(() => results.next()))
-      yield rowOf(next.value);
-  } finally {
-    results.return?.();
-    store.close();
-  }
+export function* readResults(run: string, { store = DEFAULT_STORE }: Reading = {}): Iterable<ResultRow> {
+  for (const result of storedResults<Label, Outcome>(store, run, EVAL)) yield rowOf(result);
 }
 
 export interface ItemDetail {

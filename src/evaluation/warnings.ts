@@ -1,6 +1,7 @@
 import { groupBy } from "../base/lists.js";
 import { counted, excerpt, labelOf } from "../base/text.js";
 import { builtInOf } from "../benchmarks/catalog.js";
+import { usageWarnings } from "../runs/usage.js";
 import type { Scored, Tally } from "./tally.js";
 
 const SAME_POSITION = { share: 0.9, from: 10, aboveGold: 0.15 };
@@ -25,18 +26,8 @@ function positionWarning(scored: readonly Scored[]): string | undefined {
 }
 
 /** What a reader of a cell's figures must know. */
-export function warningsOf({
-  benchmark,
-  scored,
-  unparsed,
-  errors,
-  firstError,
-  firstUnparsed,
-  cutOff,
-  served,
-  dropped,
-  warnings,
-}: Tally): string[] {
+export function warningsOf(tally: Tally): string[] {
+  const { benchmark, scored, unparsed, errors, firstError, firstUnparsed } = tally;
   const all = [
     firstError &&
       `${counted(errors, "item")} got no reply and ${errors === 1 ? "is" : "are"} not scored. Item ${firstError.item}: ${firstError.cause}`,
@@ -45,10 +36,7 @@ export function warningsOf({
       `${unparsed} of ${scored.length} results are unparsed and score 0. Item ${firstUnparsed.item}: ${firstUnparsed.cause}: ${JSON.stringify(excerpt(firstUnparsed.reply))}`,
     positionWarning(scored),
     builtInOf(benchmark)?.warning?.(scored),
-    cutOff > 0 && `${counted(cutOff, "reply", "replies")} ran into the token limit (--max-tokens, or the context)`,
-    served.length > 1 && `the replies came from several models: ${served.join(", ")}`,
-    dropped.length > 0 && `the server does not take ${dropped.join(" or ")}, so calls went without`,
-    ...warnings,
+    ...usageWarnings(tally),
   ];
   return all.filter((warning) => typeof warning === "string");
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
 import { InputError } from "../base/errors.js";
-import { hashOf } from "../base/hash.js";
+import { hashOfCode } from "../base/hash.js";
 import { importModule, isModulePath } from "../base/modules.js";
 import { lookUp } from "../base/names.js";
 import { cot } from "./cot.js";
@@ -35,11 +34,7 @@ export interface NamedMethod {
 }
 
 /** The built-in methods share their prompts' parts, so they share one hash. */
-function hashOfPrompts(): string {
-  const folder = new URL(".", import.meta.url);
-  const files = readdirSync(folder).filter((name) => /(?<!\.d)\.[jt]s$/.test(name));
-  return hashOf(files.sort().map((name) => readFileSync(new URL(name, folder), "utf8").replaceAll("\r", "")));
-}
+export const hashOfPrompts = (): string => hashOfCode(new URL(".", import.meta.url));
 
 /** A method from its name, the path of a module whose default export it is, or the function itself. */
 export async function loadMethod(source: string | Method): Promise<NamedMethod> {

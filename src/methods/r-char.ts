@@ -100,7 +100,7 @@ export async function thinkAndAnswer(
   };
   const first = await ask(begun === undefined ? undefined : `<think>\n${begun}`, begun);
   if (first.answer) return first;
-  const thinking = first.cutOff ? wholeSentences(first.thinking) : first.thinking;
+  const thinking = first.cutOff ? first.thinking.slice(0, Math.max(wholeSentences(first.thinking).length, begun?.length ?? 0)).trim() : first.thinking;
   const { answer, cutOff } = await ask(`<think>\n${thinking}\n</think>\n<answer>`, thinking);
   if (!answer) throw new Unparsed("the reply has thinking but no answer", thinking);
   return { thinking, answer, cutOff };

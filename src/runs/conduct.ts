@@ -25,6 +25,8 @@ export interface RunOptions extends Limits {
   concurrency?: number;
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
+  /** After each call, made or replayed. */
+  onCall?(): void;
 }
 
 export interface Conducted {
@@ -89,6 +91,7 @@ export async function conduct<Record extends RunRecord, In, Out, Label, Role ext
       window,
       signal: options.signal,
       onResult,
+      onCall: options.onCall,
     });
     for (const { model } of subjects) await model.close(); // a local model's memory is wanted for the next
     if (ending !== undefined) break;

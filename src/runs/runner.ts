@@ -34,6 +34,7 @@ export interface Running<Label, Role extends string> {
   window: number;
   signal?: AbortSignal;
   onResult?(label: Label, paidCalls: number): void;
+  onCall?(): void;
 }
 
 /** A failed call fails its task. Any other error of ours in a call, such as a bad key or a full disk, ends the run. */
@@ -45,7 +46,7 @@ const endsRun = (error: unknown): boolean => error instanceof MentalizeError && 
  */
 export async function runTasks<In, Out, Label, Role extends string>(
   tasks: Iterable<Task<In, Out, Label, Role>>,
-  { store, run, models, seed, budget, window, signal: interruption, onResult }: Running<Label, Role>,
+  { store, run, models, seed, budget, window, signal: interruption, onResult, onCall }: Running<Label, Role>,
 ): Promise<unknown> {
   const log = new CallLog(store, run.scope);
   const controller = new AbortController();
@@ -71,6 +72,7 @@ export async function runTasks<In, Out, Label, Role extends string>(
       onCall(call: LoggedCall, paid: boolean) {
         addCall(usage, call);
         paidCalls += Number(paid);
+        onCall?.();
       },
       onFailure(error: unknown) {
         failures.push(error);

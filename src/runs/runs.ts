@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { InputError } from "../base/errors.js";
-import type { Store } from "./store.js";
+import { Store } from "./store.js";
 import type { Usage } from "./usage.js";
 
 export interface Run<Record = unknown> {
@@ -132,5 +132,22 @@ export function* resultsOf<Label, Out>(store: Store, run: Run): Iterable<Result<
       output: output ? JSON.parse(output) : undefined,
       failure: failure ?? undefined,
     };
+  }
+}
+
+/** The results of a run of that kind, from a store that stays open while they are read. */
+export function* storedResults<Label, Out>(folder: string, run: string, kind: string): Iterable<Result<Label, Out>> {
+  const store = new Store(folder, "read");
+  let results: Iterator<Result<Label, Out>> | undefined;
+  const next = () =>
+    store.guarded(() => {
+      results ??= resultsOf<Label, Out>(store, findRun(store, run, kind))[Symbol.iterator]();
+      return results.next();
+    });
+  try {
+    for (let step = next(); !step.done; step = next()) yield step.value;
+  } finally {
+    results?.return?.();
+    store.close();
   }
 }

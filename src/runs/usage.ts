@@ -1,4 +1,5 @@
 import { distinct } from "../base/lists.js";
+import { counted } from "../base/text.js";
 import type { Tokens } from "../models/model.js";
 import type { LoggedCall } from "./call-log.js";
 
@@ -25,3 +26,15 @@ export function addCall(usage: Usage, { id, reply }: LoggedCall): void {
   if (reply.dropped) usage.dropped = distinct([...(usage.dropped ?? []), ...reply.dropped]);
   if (reply.warnings) usage.warnings = distinct([...(usage.warnings ?? []), ...reply.warnings]);
 }
+
+/** What a reader must know of some calls. `limits` names the settings that can cut a reply. */
+export const usageWarnings = (
+  { cutOff = 0, served = [], dropped = [], warnings = [] }: Pick<Usage, "cutOff" | "served" | "dropped" | "warnings">,
+  limits = "--max-tokens, or the context",
+): string[] =>
+  [
+    cutOff > 0 && `${counted(cutOff, "reply", "replies")} ran into the token limit (${limits})`,
+    served.length > 1 && `the replies came from several models: ${served.join(", ")}`,
+    dropped.length > 0 && `the server does not take ${dropped.join(" or ")}, so calls went without`,
+    ...warnings,
+  ].filter((warning) => typeof warning === "string");

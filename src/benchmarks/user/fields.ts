@@ -20,7 +20,7 @@ export const REQUIRED: readonly Field[] = ["story", "question", "answer"];
 
 const CHOICE_COLUMN = /^(?:(?:choice|option|opt|answer|ans)s?([a-z]|\d{1,2})|([a-z]))$/;
 
-const folded = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+export const folded = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 const namedFor = (field: Field, names: readonly string[]): string[] =>
   names.filter((name) => (NAMES[field] as readonly string[]).includes(folded(name)));

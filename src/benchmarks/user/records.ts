@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import { InputError } from "../../base/errors.js";
 import { readText } from "../../base/files.js";
 import { isRecord, parseJson } from "../../base/json.js";
-import { readDelimited, readWorkbook, type TableRow } from "../../base/tables.js";
+import { type HeaderScore, readDelimited, readWorkbook, type TableRow } from "../../base/tables.js";
 import { excerpt } from "../../base/text.js";
 import { layoutOf, requiredAmong } from "./fields.js";
 
@@ -13,6 +13,15 @@ export interface RawRecord {
   /** Its values are cells, which have no types. */
   fromTable?: boolean;
 }
+
+/** What the records of a kind of file are known by. */
+export interface Header {
+  score: HeaderScore;
+  /** Refuses a table whose columns will not do. */
+  check(names: readonly string[], where: { file: string; place: string }): unknown;
+}
+
+const OF_ITEMS: Header = { score: requiredAmong, check: layoutOf };
 
 function* jsonLines(text: string, file: string): Iterable<RawRecord> {
   for (const [index, line] of text.split("\n").entries()) {
@@ -25,7 +34,7 @@ export const listRecords = (values: readonly unknown[]): RawRecord[] =>
   values.map((value, index) => ({ place: `item ${index + 1}`, value }));
 
 /** JSON and JSON Lines are told apart by their content, since people give both either extension. */
-async function jsonRecords(file: string): Promise<Iterable<RawRecord>> {
+async function jsonRecords(file: string, { score }: Header): Promise<Iterable<RawRecord>> {
   const text = await readText(file);
   const [first = "", second] = text.trim().split(/\n\s*/, 2);
   // Either line will do as a sign, so that a broken first line is still reported as a line.
@@ -36,7 +45,7 @@ async function jsonRecords(file: string): Promise<Iterable<RawRecord>> {
   if (first === "" || isLines) return jsonLines(text, file);
   const value = parseJson(text, file);
   if (Array.isArray(value)) return listRecords(value);
-  if (!isRecord(value) || requiredAmong(Object.keys(value)) > 1) return [{ place: "line 1", value }];
+  if (!isRecord(value) || score(Object.keys(value)) > 1) return [{ place: "line 1", value }];
   const lists = Object.entries(value).filter(([, list]) => Array.isArray(list) && list.some(isRecord));
   if (lists.length > 1) {
     const names = lists.map(([name]) => `"${name}"`).join(", ");
@@ -45,12 +54,12 @@ async function jsonRecords(file: string): Promise<Iterable<RawRecord>> {
   return lists[0] ? listRecords(lists[0][1] as unknown[]) : [{ place: "line 1", value }];
 }
 
-function tableRecords([header, ...rows]: readonly TableRow[], file: string): RawRecord[] {
+function tableRecords([header, ...rows]: readonly TableRow[], file: string, { check }: Header): RawRecord[] {
   if (!header) return [];
   const names = header.cells.map((cell) => String(cell).toLowerCase().replace(/\s+/g, " "));
   const repeated = names.find((name, index) => name && names.indexOf(name) !== index);
   if (repeated) throw new InputError({ file, place: header.place, problem: `two columns are named "${repeated}"` });
-  layoutOf(names.filter(Boolean), { file, place: header.place });
+  check(names.filter(Boolean), { file, place: header.place });
   const first = names.findIndex(Boolean);
   const someRowFits = rows.some(({ cells }) => cells.length <= names.length);
   return rows
@@ -76,12 +85,12 @@ function tableRecords([header, ...rows]: readonly TableRow[], file: string): Raw
 }
 
 /** The records of a JSON Lines, JSON, CSV, TSV or xlsx file. "-" is JSON Lines on standard input. */
-export async function recordsIn(file: string): Promise<Iterable<RawRecord>> {
+export async function recordsIn(file: string, header = OF_ITEMS): Promise<Iterable<RawRecord>> {
   const extension = extname(file).toLowerCase();
-  if (["", ".jsonl", ".ndjson", ".json"].includes(extension)) return jsonRecords(file);
+  if (["", ".jsonl", ".ndjson", ".json"].includes(extension)) return jsonRecords(file, header);
   if ([".csv", ".tsv", ".tab", ".txt"].includes(extension))
-    return tableRecords(await readDelimited(file, requiredAmong), file);
-  if ([".xlsx", ".xlsm"].includes(extension)) return tableRecords(await readWorkbook(file, requiredAmong), file);
+    return tableRecords(await readDelimited(file, header.score), file, header);
+  if ([".xlsx", ".xlsm"].includes(extension)) return tableRecords(await readWorkbook(file, header.score), file, header);
   const fix = "Save the items as .jsonl, .json, .csv, .tsv or .xlsx.";
   throw new InputError({ file, problem: `${extension} files cannot be read`, fix });
 }

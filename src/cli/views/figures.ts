@@ -1,3 +1,4 @@
+import { counted } from "../../base/text.js";
 import type { Interval } from "../../stats/intervals.js";
 import { percent } from "../table.js";
 
@@ -9,3 +10,6 @@ export const intervalText = (interval: Interval | null, format: (share: number) 
 /** In the currency of the prices, with enough digits for a cheap run. */
 export const money = (cost: number | null): string =>
   cost === null ? "–" : cost.toFixed(cost >= 1 || cost === 0 ? 2 : 4);
+
+export const paidText = (paid?: { calls: number; cost: number }): string =>
+  paid ? ` Paid now: ${counted(paid.calls, "call")}${paid.cost > 0 ? `, costing ${money(paid.cost)}` : ""}.` : "";

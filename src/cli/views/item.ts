@@ -3,7 +3,7 @@ import type { ItemDetail } from "../../evaluation/stored.js";
 import type { Message } from "../../models/model.js";
 import { traceText } from "./answer.js";
 
-const block = (title: string, text: string): string => `[${title}]\n${text.replace(/^(?=.)/gm, "  ")}`;
+export const block = (title: string, text: string): string => `[${title}]\n${text.replace(/^(?=.)/gm, "  ")}`;
 
 /** A turn that goes on from the call before shows only what is new. */
 function callsText(calls: ItemDetail["calls"]): string[] {

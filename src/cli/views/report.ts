@@ -1,11 +1,10 @@
 import { distinct, groupBy } from "../../base/lists.js";
-import { counted } from "../../base/text.js";
 import { builtInOf } from "../../benchmarks/catalog.js";
 import type { Cell, Report } from "../../evaluation/report.js";
 import type { Summary } from "../../evaluation/summary.js";
 import { print, printJson, warn } from "../output.js";
 import { percent, table } from "../table.js";
-import { intervalText, money, thousands } from "./figures.js";
+import { intervalText, money, paidText, thousands } from "./figures.js";
 
 const CHANCE_MARK = "~";
 
@@ -78,12 +77,10 @@ export function reportText({
     detailTable(group),
   ]);
   const caveats = distinct(cells.flatMap(({ benchmark }) => builtInOf(benchmark)?.caveat ?? []));
-  const spent =
-    paid && ` Paid now: ${counted(paid.calls, "call")}${paid.cost > 0 ? `, costing ${money(paid.cost)}` : ""}.`;
   const legend = `Figures are in %, with 95% intervals by story. ${CHANCE_MARK} marks those not told apart from chance.`;
   return [
     ...blocks,
-    [legend, ...caveats, `Run ${run} is ${complete ? "complete" : "incomplete"}.${spent ?? ""}`].join("\n"),
+    [legend, ...caveats, `Run ${run} is ${complete ? "complete" : "incomplete"}.${paidText(paid)}`].join("\n"),
   ]
     .filter(Boolean)
     .join("\n\n");

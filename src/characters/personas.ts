@@ -1,0 +1,142 @@
+import { extname, parse } from "node:path";
+import { InputError } from "../base/errors.js";
+import { decodedText, readBytes } from "../base/files.js";
+import { isRecord } from "../base/json.js";
+import { counted } from "../base/text.js";
+import { type Refuse, textOf } from "../benchmarks/user/choices.js";
+import { folded } from "../benchmarks/user/fields.js";
+import { type Header, type RawRecord, recordsIn } from "../benchmarks/user/records.js";
+import { MAX_TEXT, tooLong } from "../problems/story-file.js";
+import { looksLikeCard } from "./cards/card.js";
+import { filled } from "./cards/macros.js";
+import { calledName, profileOf } from "./cards/profile.js";
+import { cardIn, type Reading, readCard } from "./cards/read.js";
+import { isPacked } from "./cards/unpack.js";
+import type { Card } from "./cards/card.js";
+
+export interface Persona {
+  name?: string;
+  description: string;
+  /** With a scenario or an instruction of its own, a persona gets no written ones. */
+  scenario?: string;
+  instruction?: string;
+}
+
+/** What people call each field. Of several, the first here is taken. */
+const NAMES = {
+  name: ["name", "charactername", "rolename", "role", "character"],
+  description: ["inputpersona", "persona", "description", "profile", "desc", "bio", "text", "character"],
+  scenario: ["scenario", "situation"],
+  instruction: ["instruction", "question"],
+} as const;
+const KNOWN: readonly string[] = [...Object.values(NAMES).flat(), "synthesizedtext", "id", "personality"];
+const CARD_FIELDS = ["spec", "personality", "first_mes", "mes_example", "char_persona"];
+const STRUCTURED = /^\.(jsonl?|ndjson|csv|tsv|tab|xls[xm])$/i;
+const NO_DESCRIPTION = 'Give each persona a "description".';
+
+const keyFor = (field: keyof typeof NAMES, keys: readonly string[]): string | undefined =>
+  NAMES[field].flatMap((name) => keys.filter((key) => folded(key) === name))[0];
+
+const HEADER: Header = {
+  score: (names) => names.filter((name) => KNOWN.includes(folded(name))).length,
+  check(names, where) {
+    if (keyFor("description", names)) return;
+    throw new InputError({ ...where, problem: "no column is named description or persona", fix: NO_DESCRIPTION });
+  },
+};
+
+/** A card's scenario sets no task, so it is kept as part of who the character is. */
+function fromCard(card: Card, refuse: Refuse): Persona {
+  const name = calledName(card);
+  const profile = profileOf(card) || refuse("the card has no description, personality or example dialogue");
+  const setting = filled(card.scenario, { char: name }).trim();
+  return { name, description: setting ? `${profile}\n\nSetting: ${setting}` : profile };
+}
+
+function fromFields(record: Record<string, unknown>, file: string, refuse: Refuse): Persona {
+  const keys = Object.keys(record);
+  const text = (key: string | undefined) => (key === undefined ? "" : textOf(record[key], key, refuse));
+  const described = keyFor("description", keys) ?? refuse(`there is no description among ${keys.slice(0, 12).join(", ")}`, NO_DESCRIPTION);
+  const synthesized = text(keys.find((key) => folded(key) === "synthesizedtext"));
+  // In PersonaHub's samples, `description` is the kind of task. An NPC row's text is the character.
+  if (synthesized && /npc/i.test(text("description") || parse(file).name)) return { description: synthesized };
+  const others = keys.filter((key) => key !== described);
+  const [name, scenario, instruction] = (["name", "scenario", "instruction"] as const).map(
+    (field) => text(keyFor(field, others)) || undefined,
+  );
+  return { name, description: text(described), scenario: synthesized || scenario, instruction };
+}
+
+const refusing =
+  (file: string, place?: string): Refuse =>
+  (problem, fix) => {
+    throw new InputError({ file, place, problem, fix });
+  };
+
+function fromRecord({ value, place }: RawRecord, file: string, reading: Reading): Persona {
+  const refuse = refusing(file, place);
+  if (typeof value === "string") return checkedPersona({ description: value.trim() }, refuse);
+  if (!isRecord(value)) return refuse("a persona must be text, or an object with a description");
+  if (!CARD_FIELDS.some((field) => field in value) && !isRecord(value.data))
+    return checkedPersona(fromFields(value, file, refuse), refuse);
+  const card = cardIn(value, file, reading);
+  const instruction = textOf(value.instruction, "instruction", refuse);
+  const persona = instruction
+    ? { ...fromCard({ ...card, scenario: "" }, refuse), scenario: card.scenario || undefined, instruction }
+    : fromCard(card, refuse);
+  return checkedPersona(persona, refuse);
+}
+
+function checkedPersona(persona: Persona, refuse: Refuse): Persona {
+  if (!persona.description) refuse("the description is empty");
+  const long = Object.entries(persona).find(([, text]) => text?.length > MAX_TEXT);
+  return long ? refuse(tooLong(long[0])) : persona;
+}
+
+/** A JSON file that is one object is a card, a persona, or names and their descriptions. */
+function fromObject(record: RawRecord & { value: Record<string, unknown> }, file: string, reading: Reading): Persona[] {
+  const { value } = record;
+  const keys = Object.keys(value);
+  const isTask = keyFor("instruction", keys) || "persona" in value || "input persona" in value;
+  if (looksLikeCard(value) && !isTask) return [fromCard(cardIn(value, file, reading), refusing(file))];
+  if (keys.some((key) => KNOWN.includes(folded(key)))) return [fromRecord(record, file, reading)];
+  return Object.entries(value).map(([name, entry]) => {
+    const persona = fromRecord({ value: entry, place: `"${name}"` }, file, reading);
+    return { ...persona, name: persona.name ?? name.trim() };
+  });
+}
+
+async function fromStructured(file: string, reading: Reading): Promise<Persona[]> {
+  const records = [...(await recordsIn(file, HEADER))];
+  const [first] = records;
+  if (!isRecord(first?.value)) return records.map((record) => fromRecord(record, file, reading));
+  if (records.length === 1 && first.place === "line 1" && !/\.(jsonl|ndjson)$/i.test(file))
+    return fromObject({ ...first, value: first.value }, file, reading);
+  const unread = first.fromTable ? Object.keys(first.value).filter((key) => !KNOWN.includes(folded(key))) : [];
+  if (unread.length > 0) reading.onWarning?.(`${file}: these columns are not used: ${unread.join(", ")}`);
+  return records.map((record) => fromRecord(record, file, reading));
+}
+
+/** A persona for each paragraph or, with no blank lines, for each line. */
+function fromText(text: string, file: string, { onWarning }: Reading): Persona[] {
+  const paragraphs = text.trim().split(/\n\s*\n/);
+  const parts = paragraphs.length > 1 ? paragraphs : text.split("\n").filter((line) => line.trim());
+  if (paragraphs.length === 1 && parts.length > 1)
+    onWarning?.(`${file} has no blank lines, so it is read as ${counted(parts.length, "persona")}, one on each line`);
+  return parts.map((part, index) => checkedPersona({ description: part.trim() }, refusing(file, `persona ${index + 1}`)));
+}
+
+/**
+ * The personas of a file: plain text, a table, JSON, JSON Lines as PersonaHub has them, or a character card.
+ * @example const personas = await readPersonas("examples/personas.json", { onWarning: console.warn })
+ */
+export async function readPersonas(file: string, reading: Reading = {}): Promise<Persona[]> {
+  const bytes = await readBytes(file);
+  const extension = extname(file);
+  if (isPacked(bytes) && !/^\.xls[xm]$/i.test(extension)) return [fromCard(await readCard(file, reading), refusing(file))];
+  const text = STRUCTURED.test(extension) ? undefined : decodedText(bytes, file);
+  if (text !== undefined && (/^\.(png|charx)$/i.test(extension) || /^\s*(\{\s*"|\[\s*[{"])/.test(text)))
+    refusing(file)("it does not hold what its name says", "Name JSON .json or .jsonl, and plain text .txt.");
+  const personas = text === undefined ? await fromStructured(file, reading) : fromText(text, file, reading);
+  return personas.length > 0 ? personas : refusing(file)("it holds no personas");
+}

@@ -1,0 +1,49 @@
+import { type Command, Option } from "commander";
+import type { SynthesisOptions } from "../characters/synthesis/synthesize.js";
+import { withModelSettings } from "./model-options.js";
+import { amount, commaList, examples, jsonOption, seedOption, storeOption, wholeNumber } from "./options.js";
+import { note } from "./output.js";
+import { watchRun, withRunLimits } from "./running.js";
+
+async function action(personas: string[], { json, ...options }: SynthesisOptions & { json?: boolean }): Promise<void> {
+  const [{ synthesize }, { printSynthesis }] = await Promise.all([
+    import("../characters/synthesis/synthesize.js"),
+    import("./views/synthesis.js"),
+  ]);
+  await watchRun(
+    { label: "Synthesizing", unit: "scenarios", fresh: options.fresh, countsCalls: true },
+    (watching) => synthesize({ ...options, ...watching, personas, onNote: note }),
+    (synthesis) => printSynthesis(synthesis, json),
+  );
+}
+
+export function addSynthesize(program: Command): void {
+  const command = program
+    .command("synthesize")
+    .description("Make R-CHAR training data from personas, or resume such a run")
+    .argument("<personas...>", "files: plain text, tables, JSON, JSON Lines or character cards")
+    .option("--model <model>", "the actor (default: the embedded 1.7B model, a download of 3.4 GB)")
+    .option("--judge <model>", "writes scenarios and criteria, critiques, guides and rewrites (default: the actor)")
+    .option("--out <file>", "the training file, as JSON Lines (default: one in the store's folder)")
+    .option("--samples <n>", "candidates in each round (default: 3)", wholeNumber(1, 100))
+    .option("--depth <n>", "rounds (default: 4)", wholeNumber(1, 100))
+    .option("--threshold <score>", "the least score that is kept, from 0 to 1 (default: 0.7)", amount)
+    .option("--levels <a,b>", "of the scenarios: basic, advanced, difficult (default: all)", commaList)
+    .option("--limit <n>", "take a seeded sample of the personas", wholeNumber(1))
+    .option("--reply-tokens <n>", "cap each turn of the actor, and each text of a small judge", wholeNumber(16))
+    .option("--control", "also draw as many unguided candidates, and score the winners afresh")
+    .addOption(new Option("--ablation <name>", "leave out a part of the method").choices(["no-hs", "no-ae", "no-tgr"]))
+    .option("--keep <n>", "write a seeded sample of the kept examples", wholeNumber(1))
+    .addOption(seedOption("the samples and decoding"));
+  withModelSettings(withRunLimits(command), 0.7)
+    .addOption(storeOption())
+    .addOption(jsonOption())
+    .addHelpText(
+      "after",
+      examples(
+        "synthesize personas.json --model compatible:qwen@http://localhost:8000/v1 --out train.jsonl",
+        "synthesize innkeeper.png --levels difficult --reply-tokens 64 --control",
+      ),
+    )
+    .action(action);
+}
