@@ -72,7 +72,7 @@ export interface Reply {
 
 export interface Live {
   signal?: AbortSignal;
-  /** Gets the text as it comes; from a server, in one piece. */
+  /** Gets the text as it comes. A call that breaks off after some of it is not tried again. */
   onText?(text: string): void;
 }
 

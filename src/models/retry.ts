@@ -48,14 +48,21 @@ export function retrying(model: Model): Model {
     id: model.id,
     async generate(request, live) {
       const count = { failed: 0, busy: 0, busySeconds: 0 };
+      let hasSpoken = false;
+      const onText = (text: string) => {
+        hasSpoken = true;
+        live?.onText?.(text);
+      };
       for (;;) {
         try {
-          const reply = await model.generate(request, live);
+          const reply = await model.generate(request, live?.onText ? { ...live, onText } : live);
           successes++;
           givenUpInARow = 0;
           return reply;
         } catch (fault) {
           if (!(fault instanceof PassingFault)) throw fault;
+          // What has been passed on cannot be taken back, and another try would follow it with other words.
+          if (hasSpoken) throw new CallFailed(`${fault.message}, in the middle of its reply`);
           const failures = fault.kind === "busy" ? ++count.busy : ++count.failed;
           const seconds = fault.waitSeconds || backOff(failures);
           if (seconds > LONGEST_WAIT_SECONDS) throw tooLongToWait(fault, seconds);

@@ -19,7 +19,7 @@ function withShapeShown(messages: readonly Message[], schema: Schema): Message[]
 const GO_ON = "Go on from exactly where you stopped. Do not repeat what you have written.";
 
 /** The nearest thing to a request that goes without some settings. */
-export function wireRequestOf(request: Request, without: ReadonlySet<Setting>): WireRequest {
+export function wireRequestOf(request: Request & { stream?: boolean }, without: ReadonlySet<Setting>): WireRequest {
   const { output, maxTokens } = request;
   const unless = <T>(setting: Setting, value: T) => (without.has(setting) ? undefined : value);
   const schema = schemaOf(output);
@@ -36,6 +36,7 @@ export function wireRequestOf(request: Request, without: ReadonlySet<Setting>): 
     seed: unless("seed", request.seed),
     maxTokens,
     reasoning: unless("reasoning", request.reasoning),
+    stream: unless("stream", request.stream),
     without,
   };
 }

@@ -7,9 +7,10 @@ import { splitThinking } from "../thinking.js";
 import { Filtered } from "./classify.js";
 import { wantedText } from "./fallbacks.js";
 import { httpClient } from "./http.js";
+import { liveText } from "./live-text.js";
 import { PROVIDERS, type Provider } from "./providers.js";
 import { Refusals } from "./refusals.js";
-import type { WireReply, WireRequest } from "./wire.js";
+import type { Endpoint, WireReply, WireRequest } from "./wire.js";
 
 const SECRET = /key|secret|password|authorization|token$/i;
 
@@ -61,8 +62,17 @@ export function hostedBackEnd(
     ownVariable ?? provider.keyVariables.find((name) => process.env[name]) ?? provider.keyVariables[0];
   const key = process.env[keyVariable]?.trim() || undefined;
   const { post, close } = httpClient({ who: `${model} at ${baseUrl}`, key, keyVariable, extra });
-  const endpoint = { model, baseUrl, key, context, post };
-  const refusals = new Refusals((request, signal) => provider.wire(request, endpoint, signal), provider.lacks);
+  const endpointOf = (onText?: (text: string) => void): Endpoint => {
+    const streaming = onText && { format: provider.stream, onText };
+    return {
+      model,
+      baseUrl,
+      key,
+      context,
+      post: (url, headers, sent, signal) => post(url, headers, sent, signal, streaming),
+    };
+  };
+  const refusals = new Refusals(provider.lacks);
   const body = JSON.parse(JSON.stringify(extra, (name, value) => (SECRET.test(name) ? hashOf(value) : value)));
 
   return {
@@ -74,9 +84,13 @@ export function hostedBackEnd(
         throw new InputError({ problem: `${kind}:${model} needs a key`, fix: `Set ${keyVariable}.` });
       }
       try {
-        const { reply, sent } = await refusals.call(request, live?.signal);
+        const listening = live?.onText && liveText(request, live.onText);
+        const stream = listening && (request.output?.kind ?? "text") === "text";
+        const { reply, sent } = await refusals.call({ ...request, stream }, (wired) =>
+          provider.wire(wired, endpointOf(wired.stream ? listening?.listener(wired) : undefined), live?.signal),
+        );
         const whole = completed(reply, request, sent);
-        live?.onText?.(whole.text);
+        listening?.finish(whole.text);
         return whole;
       } catch (error) {
         if (error instanceof Filtered) return { text: error.message, stop: "refusal", tokens: { input: 0, output: 0 } };

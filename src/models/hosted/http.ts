@@ -1,9 +1,12 @@
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import { codeOf, messageOf } from "../../base/errors.js";
 import { isRecord } from "../../base/json.js";
 import { PassingFault } from "../faults.js";
 import { errorIn, faultOf } from "./classify.js";
-import type { Body, Endpoint } from "./wire.js";
+import { DONE } from "./streams.js";
+import type { Body, Streaming } from "./wire.js";
 
 const LARGEST_REPLY = 64 * 2 ** 20;
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|ERR_SSL/;
@@ -36,6 +39,34 @@ async function openConnections(): Promise<Dispatcher> {
   return proxied ? new EnvHttpProxyAgent({ ...options, noProxy }) : new Agent(options);
 }
 
+/** The data of server-sent events or, as Ollama sends them, lines of JSON. */
+async function* eventsOf(body: Readable, type: string): AsyncIterable<string> {
+  if (!type.includes("event-stream")) return yield* createInterface({ input: body, crlfDelay: Infinity });
+  const { createParser } = await import("eventsource-parser");
+  const events: string[] = [];
+  const parser = createParser({ onEvent: ({ data }) => events.push(data) });
+  const decoder = new TextDecoder();
+  for await (const chunk of body) {
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    yield* events.splice(0);
+  }
+  parser.feed("\n\n"); // not every server ends its last event
+  yield* events;
+}
+
+/** The JSON text of a streamed reply as a whole, or of the error that it ended in. */
+async function gathered(events: AsyncIterable<string>, { format, onText }: Streaming): Promise<string> {
+  const gatherer = format.gather(onText);
+  for await (const data of events) {
+    const event = data === "[DONE]" ? DONE : parsed(data);
+    if (errorIn(event)) return data;
+    if (isRecord(event)) gatherer.add(event);
+  }
+  const whole = gatherer.whole();
+  if (!whole) throw new Error("the stream stopped before its end");
+  return JSON.stringify(whole);
+}
+
 interface Client {
   who: string;
   key: string | undefined;
@@ -46,25 +77,47 @@ interface Client {
 
 /** The one way to a server, for every provider. The key is taken out of whatever comes back. */
 export function httpClient({ who, key, keyVariable, extra }: Client): {
-  post: Endpoint["post"];
+  post(
+    url: string,
+    headers: Record<string, string>,
+    body: Body,
+    signal?: AbortSignal,
+    streaming?: Streaming,
+  ): Promise<Body>;
   close(): Promise<void>;
 } {
   let connections: Promise<Dispatcher> | undefined;
   const redacted = (text: string) => (key ? text.replaceAll(key, "[key]") : text);
+  const withoutKey = (text: string) => (key && key.length >= REAL_KEY_LENGTH ? redacted(text) : text);
 
-  async function exchange(url: string, headers: Record<string, string>, body: Body, signal?: AbortSignal) {
+  async function exchange(
+    url: string,
+    headers: Record<string, string>,
+    body: Body,
+    signal?: AbortSignal,
+    streaming?: Streaming,
+  ) {
     try {
       connections ??= openConnections();
-      const { origin, pathname, search } = new URL(url);
+      const { origin, pathname, search } = new URL(streaming?.format.urlOf?.(url) ?? url);
       const response = await (await connections).request({
         origin,
         path: pathname + search,
         method: "POST",
         headers: { ...headers, "content-type": "application/json" },
-        body: JSON.stringify(merged(body, extra)),
+        body: JSON.stringify(merged({ ...body, ...streaming?.format.fields }, extra)),
         signal,
       });
-      return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+      const type = String(response.headers["content-type"]);
+      // A server may send the reply whole all the same.
+      const streams = streaming && response.statusCode === 200 && /event-stream|ndjson/.test(type);
+      const text = await (streams
+        ? gathered(eventsOf(response.body, type), {
+            ...streaming,
+            onText: (piece) => streaming.onText(withoutKey(piece)),
+          })
+        : response.body.text());
+      return { status: response.statusCode, headers: response.headers, text };
     } catch (error) {
       signal?.throwIfAborted();
       const unreachable = UNREACHABLE.test(codeOf(error) ?? "");
@@ -74,9 +127,9 @@ export function httpClient({ who, key, keyVariable, extra }: Client): {
   }
 
   return {
-    async post(url, requestHeaders, body, signal) {
-      const { status, headers, text } = await exchange(url, requestHeaders, body, signal);
-      const json = parsed(key && key.length >= REAL_KEY_LENGTH ? redacted(text) : text);
+    async post(url, requestHeaders, body, signal, streaming) {
+      const { status, headers, text } = await exchange(url, requestHeaders, body, signal, streaming);
+      const json = parsed(withoutKey(text));
       if (status === 200 && isRecord(json) && !errorIn(json)) return json;
       throw faultOf({ status, headers, body: redacted(text), json: parsed(redacted(text)), who, keyVariable });
     },

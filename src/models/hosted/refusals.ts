@@ -26,10 +26,11 @@ const SETTINGS: Record<Setting, { named: RegExp; used(request: WireRequest): unk
     used: ({ reasoning }) => reasoning && reasoning !== "none",
   },
   reasoning: { named: /reasoning|think|chat_template_kwargs/i, used: ({ reasoning }) => reasoning },
+  stream: { named: /\bstream/i, used: ({ stream }) => stream },
 };
 
 /** What to try without when a refusal names nothing, least missed first. */
-const SUSPECTS: readonly Setting[] = ["seed", "json_schema", "json_object", "prefill"];
+const SUSPECTS: readonly Setting[] = ["seed", "json_schema", "json_object", "prefill", "stream"];
 /** OpenRouter says only that no host takes all the settings. Mostly that is a reasoning model's temperature. */
 const UNNAMED_BY_ROUTER = /no endpoints found/i;
 /** Some servers go on to quote the request, which names every setting. */
@@ -42,7 +43,7 @@ const ALL = Object.keys(SETTINGS) as Setting[];
 const settingsOf = (request: WireRequest): Setting[] =>
   ALL.filter((setting) => !request.without.has(setting) && SETTINGS[setting].used(request));
 
-type Send = (request: WireRequest, signal?: AbortSignal) => Promise<WireReply>;
+type Send = (request: WireRequest) => Promise<WireReply>;
 
 /** Learns which settings a model's server refuses, and goes without them from then on. */
 export class Refusals {
@@ -51,23 +52,20 @@ export class Refusals {
   readonly #proven = new Set<Setting>();
   readonly #firstCalls = new Map<string, Promise<unknown>>();
 
-  constructor(
-    readonly send: Send,
-    readonly lacks: readonly Setting[],
-  ) {}
+  constructor(readonly lacks: readonly Setting[]) {}
 
   /** The first call with a set of settings goes ahead alone, so that a refusal is met once and not by every call. */
-  async call(request: Request, signal?: AbortSignal): Promise<{ reply: WireReply; sent: WireRequest }> {
+  async call(request: Request & { stream?: boolean }, send: Send): Promise<{ reply: WireReply; sent: WireRequest }> {
     const kind = settingsOf(wireRequestOf(request, new Set(this.lacks))).join();
     const first = this.#firstCalls.get(kind);
-    if (first) return first.then(() => this.#negotiate(request, signal));
-    const call = this.#negotiate(request, signal);
+    if (first) return first.then(() => this.#negotiate(request, send));
+    const call = this.#negotiate(request, send);
     const headStart = new Promise((resolve) => setTimeout(resolve, FIRST_CALL_MS).unref());
     this.#firstCalls.set(kind, Promise.race([call.catch(() => {}), headStart]));
     return call;
   }
 
-  async #negotiate(request: Request, signal?: AbortSignal): Promise<{ reply: WireReply; sent: WireRequest }> {
+  async #negotiate(request: Request, send: Send): Promise<{ reply: WireReply; sent: WireRequest }> {
     const without = new Set([...this.lacks, ...this.#refused]);
     let guessed: Setting[] = [];
     let unexplained: Rejected | undefined;
@@ -75,7 +73,7 @@ export class Refusals {
       const sent = wireRequestOf(request, new Set([...without, ...guessed]));
       const used = settingsOf(sent);
       try {
-        const reply = await this.send(sent, signal);
+        const reply = await send(sent);
         // Only now is it known that going without them helped.
         for (const setting of sent.without) if (!this.#proven.has(setting)) this.#refused.add(setting);
         for (const setting of used) this.#proven.add(setting);

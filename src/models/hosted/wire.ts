@@ -1,8 +1,17 @@
 import type { Message, Reasoning, Reply, Schema } from "../model.js";
+import type { StreamFormat } from "./streams.js";
 
 /** What a server may turn down, and a call can do without. */
 export type Setting =
-  "prefill" | "temperature" | "seed" | "json_schema" | "json_object" | "max_tokens" | "reasoning level" | "reasoning";
+  | "prefill"
+  | "temperature"
+  | "seed"
+  | "json_schema"
+  | "json_object"
+  | "max_tokens"
+  | "reasoning level"
+  | "reasoning"
+  | "stream";
 
 /** A request that holds only what the server is thought to take. */
 export interface WireRequest {
@@ -16,6 +25,7 @@ export interface WireRequest {
   seed?: number;
   maxTokens?: number;
   reasoning?: Reasoning;
+  stream?: boolean;
   /** For settings that have a second form: `max_completion_tokens`, and a budget for thinking. */
   without: ReadonlySet<Setting>;
 }
@@ -32,6 +42,11 @@ export interface Endpoint {
   context: number;
   /** Posts JSON, with the user's extra fields, and gives the JSON that comes back. Every failure is thrown as a fault. */
   post(url: string, headers: Record<string, string>, body: Body, signal?: AbortSignal): Promise<Body>;
+}
+
+export interface Streaming {
+  format: StreamFormat;
+  onText(text: string): void;
 }
 
 /** Speaks one provider's format. */
