@@ -22,8 +22,10 @@ export class ModelUnusable extends MentalizeError {
   override name = "ModelUnusable";
 }
 
+export class PromptTooLong extends CallFailed {}
+
 export const promptTooLong = (detail: string, fix: string): CallFailed =>
-  new CallFailed(`the prompt is too long for the model's context (${detail})`, { fix });
+  new PromptTooLong(`the prompt is too long for the model's context (${detail})`, { fix });
 
 /** A fault that may pass, such as a 5xx or a dropped connection. */
 export class PassingFault extends CallFailed {

@@ -22,4 +22,14 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX failures ON results (run) WHERE failure IS NOT NULL;
   `,
+  `
+  -- key is the hash of how the scene began. revision counts its saves, so that two processes cannot mix theirs.
+  CREATE TABLE scenes (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, key TEXT NOT NULL, created TEXT NOT NULL, used INTEGER NOT NULL,
+    names TEXT NOT NULL, setup INTEGER NOT NULL REFERENCES texts, state TEXT NOT NULL, revision INTEGER NOT NULL
+  );
+  CREATE TABLE scene_events (
+    scene INTEGER NOT NULL REFERENCES scenes, position INTEGER NOT NULL, event TEXT NOT NULL, PRIMARY KEY (scene, position)
+  ) WITHOUT ROWID;
+  `,
 ];

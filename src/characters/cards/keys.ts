@@ -6,7 +6,9 @@ const LONGEST_PATTERN = 500;
 const SLASHED = /^\/(.+)\/([a-z]*)$/s;
 const FLAGS = { i: RE2JS.CASE_INSENSITIVE, m: RE2JS.MULTILINE, s: RE2JS.DOTALL };
 
-export const isPattern = (key: string, entry: LoreEntry): boolean => entry.use_regex ?? SLASHED.test(key);
+/** Exporters set `use_regex` on every entry, so most such keys are plain words. */
+export const isPattern = (key: string, { use_regex }: LoreEntry): boolean =>
+  SLASHED.test(key) ? use_regex !== false : use_regex === true && /[\\^$.*+?()[\]{}|]/.test(key);
 
 /** A key's pattern, for an engine that runs in linear time. Undefined where it is bad, or needs backtracking. */
 export function patternOf(key: string, { case_sensitive }: LoreEntry): RE2JS | undefined {

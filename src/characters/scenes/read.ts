@@ -1,0 +1,67 @@
+import { dirname, isAbsolute, join } from "node:path";
+import { InputError } from "../../base/errors.js";
+import { isRecord } from "../../base/json.js";
+import { cardIn, type Reading, readCard, readLorebook, readPackedJson } from "../cards/read.js";
+import { isSave } from "./saved.js";
+import { Scene } from "./scene.js";
+import { located, type SceneOptions, setupOf } from "./setup.js";
+
+export interface SceneReading extends Reading {
+  /** The user's name, in place of the scene file's. */
+  user?: string;
+  seed?: number;
+}
+
+/** Reads the files that a list names, as `"file"` or as `{ [field]: "file" }`. Anything else is left to be checked. */
+async function withFilesRead(list: unknown, field: string, read: (path: string) => Promise<unknown>): Promise<unknown> {
+  if (!Array.isArray(list)) return list;
+  const entries: unknown[] = [];
+  for (const given of list) {
+    const entry = typeof given === "string" ? { [field]: given } : given;
+    const path = isRecord(entry) && entry[field];
+    entries.push(typeof path === "string" ? { ...entry, [field]: await read(path) } : entry);
+  }
+  return entries;
+}
+
+async function optionsIn(
+  json: Record<string, unknown>,
+  file: string,
+  reading: Reading,
+): Promise<Record<string, unknown>> {
+  const beside = (path: string) => (isAbsolute(path) ? path : join(dirname(file), path));
+  return {
+    ...json,
+    cast: await withFilesRead(json.cast, "card", (path) => readCard(beside(path), reading)),
+    books: await withFilesRead(json.books, "book", (path) => readLorebook(beside(path))),
+  };
+}
+
+/**
+ * The scene of a save, or of cards and at most one scene file, whose cast they join.
+ * @example const scene = await readScene(["examples/characters/inn.json"])
+ */
+export async function readScene(files: string | readonly string[], reading: SceneReading = {}): Promise<Scene> {
+  const paths = [files].flat();
+  const cards: unknown[] = [];
+  let described: { file: string; options: Record<string, unknown> } | undefined;
+  for (const file of paths) {
+    const json = await readPackedJson(file);
+    if (isSave(json)) {
+      if (paths.length === 1) return Scene.fromJSON(json, file);
+      throw new InputError({ file, problem: "a saved scene has its own cast", fix: "Name it alone." });
+    }
+    if (!isRecord(json) || !("cast" in json)) cards.push({ card: cardIn(json, file, reading) });
+    else if (described) throw new InputError({ file, problem: `${described.file} already sets the scene` });
+    else described = { file, options: await optionsIn(json, file, reading) };
+  }
+  const { file, options: { cast = [], user, seed, ...rest } = {} } = described ?? {};
+  const options = {
+    ...rest,
+    cast: Array.isArray(cast) ? [...cast, ...cards] : cast,
+    user: reading.user ? { ...(isRecord(user) ? user : {}), name: reading.user } : user,
+    seed: reading.seed ?? seed,
+  };
+  const setup: SceneOptions = setupOf(options, file);
+  return located({ file, place: "cast" }, () => new Scene(setup));
+}

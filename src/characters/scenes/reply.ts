@@ -1,0 +1,61 @@
+import { InputError } from "../../base/errors.js";
+import { PromptTooLong } from "../../models/faults.js";
+import { estimatePrompt, type Live, type Model, type OpenModel, type Request } from "../../models/model.js";
+import { type Memory, recalled } from "./memory.js";
+import { promptOf, type Viewpoint } from "./prompt.js";
+import { speak } from "./speech.js";
+
+export const DEFAULT_SCENE_CONTEXT = 8192;
+/** Of the context. Tokens are only estimated, so some of it stays spare. */
+const SHARES = { usable: 0.85, reply: 0.25, lore: 0.25 };
+const REPLY_TOKENS = 1024;
+const LEAST_ROOM = 32;
+
+export interface ReplyOptions extends Live, Pick<Request, "temperature" | "maxTokens"> {
+  /** The tokens that prompt and reply may take together. Beyond it, older events are condensed. */
+  context?: number;
+  /** Opens the thinking for the model, and closes it after this many tokens. Small models need that. */
+  thinkingTokens?: number;
+  onWarning?(warning: string): void;
+}
+
+/** Left alone, embedded models skip the thinking and run on for minutes. */
+export const limitsFor = ({ serial, sampling }: OpenModel): Pick<ReplyOptions, "thinkingTokens" | "maxTokens"> =>
+  serial ? { thinkingTokens: 60, maxTokens: sampling.maxTokens ?? 160 } : { maxTokens: sampling.maxTokens };
+
+interface Turn {
+  viewpoint: Viewpoint;
+  memory(): Memory;
+  people: readonly string[];
+  draw: Pick<Request, "sample" | "seed">;
+}
+
+/** One reply of a character. Where the model's context proves smaller than was thought, it remembers less word for word. */
+export async function replyOf({ viewpoint, memory, people, draw }: Turn, given: Model, options: ReplyOptions) {
+  const { context = DEFAULT_SCENE_CONTEXT, temperature, maxTokens, thinkingTokens, signal, onWarning } = options;
+  const speaker = viewpoint.card.name;
+  const model: Model = {
+    id: given.id,
+    generate: (request, live) => given.generate({ maxTokens, ...request }, { ...live, signal }),
+  };
+  const prompt = promptOf(viewpoint, { loreBudget: context * SHARES.lore, onWarning });
+  const fixed = estimatePrompt(prompt({ notes: " ", lines: [" "] }));
+  const forReply = Math.min((maxTokens ?? REPLY_TOKENS) + (thinkingTokens ?? 0), context * SHARES.reply);
+  let room = Math.floor(context * SHARES.usable - forReply - fixed);
+  if (room < LEAST_ROOM) {
+    const problem = `${speaker}'s card, facts and lore take about ${fixed} tokens, too many for a context of ${context}`;
+    throw new InputError({ problem, fix: "Raise --context, or shorten the card." });
+  }
+  for (;;) {
+    let used = room;
+    try {
+      const messages = prompt(await recalled(memory(), room, model));
+      used = estimatePrompt(messages) - fixed;
+      const speaking = { speaker, people, thinkingTokens, onText: options.onText };
+      return await speak(model, { messages, temperature, ...draw }, speaking);
+    } catch (error) {
+      room = Math.floor(Math.min(room, used) / 2);
+      if (!(error instanceof PromptTooLong) || room < LEAST_ROOM) throw error;
+    }
+  }
+}
