@@ -9,6 +9,17 @@ export { type Trace, type TraceCell, traceOf } from "./beliefs/trace.js";
 export type { Benchmark, Scorer } from "./benchmarks/benchmark.js";
 export { loadBenchmark, type Selection } from "./benchmarks/catalog.js";
 export { generateStories, type StoryOptions } from "./benchmarks/stories/stories.js";
+export type { Card } from "./characters/cards/card.js";
+export type { Lorebook } from "./characters/cards/lorebook.js";
+export { readCard, readLorebook } from "./characters/cards/read.js";
+export type { Happening, SceneEvent } from "./characters/scenes/events.js";
+export { readScene } from "./characters/scenes/read.js";
+export type { ReplyOptions } from "./characters/scenes/reply.js";
+export type { SavedScene } from "./characters/scenes/saved.js";
+export { Scene, type Spoken, type View } from "./characters/scenes/scene.js";
+export type { SceneOptions } from "./characters/scenes/setup.js";
+export { checkSecrets, type SecretsOptions } from "./characters/secrets/check.js";
+export type { SecretsReport } from "./characters/secrets/report.js";
 export { type AskOptions, ask } from "./evaluation/ask.js";
 export {
   type ComparedCell,

@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { codeOf, MentalizeError, messageOf } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
 import { addAsk } from "./ask.js";
+import { addChat } from "./chat.js";
 import { addCompare } from "./compare.js";
 import { addData } from "./data.js";
 import { addEval } from "./eval.js";
@@ -9,11 +10,12 @@ import { addExport } from "./export.js";
 import { Interrupted } from "./interrupt.js";
 import { printable } from "./output.js";
 import { addRuns } from "./runs.js";
+import { addSecrets } from "./secrets.js";
 import { addShow } from "./show.js";
 import { addStandoff } from "./standoff.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
-const COMMANDS = [addEval, addAsk, addRuns, addShow, addCompare, addExport, addData, addStandoff];
+const COMMANDS = [addEval, addAsk, addRuns, addShow, addCompare, addExport, addData, addStandoff, addChat, addSecrets];
 
 /** Runs the command line, and gives the exit status. */
 export async function main(argv: readonly string[]): Promise<number> {

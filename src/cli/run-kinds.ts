@@ -27,7 +27,12 @@ const evaluation: RunKind = {
   },
 };
 
-const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation };
+const secrets: RunKind = {
+  show: async (run, flags) => (await import("./views/secrets.js")).secretsKind.show(run, flags),
+  export: async (run, flags) => (await import("./views/secrets.js")).secretsKind.export(run, flags),
+};
+
+const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation, secrets };
 
 /** The run that a name means, of whatever kind, and what prints it. */
 export async function namedRun(name: string, store: string): Promise<{ id: string; kind: RunKind }> {

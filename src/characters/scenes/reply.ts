@@ -20,8 +20,13 @@ export interface ReplyOptions extends Live, Pick<Request, "temperature" | "maxTo
 }
 
 /** Left alone, embedded models skip the thinking and run on for minutes. */
-export const limitsFor = ({ serial, sampling }: OpenModel): Pick<ReplyOptions, "thinkingTokens" | "maxTokens"> =>
-  serial ? { thinkingTokens: 60, maxTokens: sampling.maxTokens ?? 160 } : { maxTokens: sampling.maxTokens };
+export const limitsFor = (
+  { serial, sampling }: OpenModel,
+  { thinkingTokens }: Pick<ReplyOptions, "thinkingTokens">,
+): Pick<ReplyOptions, "thinkingTokens" | "maxTokens"> => ({
+  thinkingTokens: thinkingTokens ?? (serial ? 60 : undefined),
+  maxTokens: sampling.maxTokens ?? (serial ? 160 : undefined),
+});
 
 interface Turn {
   viewpoint: Viewpoint;
