@@ -7,12 +7,12 @@ import { type Refuse, textOf } from "../benchmarks/user/choices.js";
 import { folded } from "../benchmarks/user/fields.js";
 import { type Header, type RawRecord, recordsIn } from "../benchmarks/user/records.js";
 import { MAX_TEXT, tooLong } from "../problems/story-file.js";
+import type { Card } from "./cards/card.js";
 import { looksLikeCard } from "./cards/card.js";
 import { filled } from "./cards/macros.js";
 import { calledName, profileOf } from "./cards/profile.js";
 import { cardIn, type Reading, readCard } from "./cards/read.js";
 import { isPacked } from "./cards/unpack.js";
-import type { Card } from "./cards/card.js";
 
 export interface Persona {
   name?: string;
@@ -22,7 +22,7 @@ export interface Persona {
   instruction?: string;
 }
 
-/** What people call each field. Of several, the first here is taken. */
+/** What people call each field. */
 const NAMES = {
   name: ["name", "charactername", "rolename", "role", "character"],
   description: ["inputpersona", "persona", "description", "profile", "desc", "bio", "text", "character"],
@@ -34,33 +34,42 @@ const CARD_FIELDS = ["spec", "personality", "first_mes", "mes_example", "char_pe
 const STRUCTURED = /^\.(jsonl?|ndjson|csv|tsv|tab|xls[xm])$/i;
 const NO_DESCRIPTION = 'Give each persona a "description".';
 
+const isKnown = (key: string): boolean => KNOWN.includes(folded(key));
+
 const keyFor = (field: keyof typeof NAMES, keys: readonly string[]): string | undefined =>
   NAMES[field].flatMap((name) => keys.filter((key) => folded(key) === name))[0];
 
 const HEADER: Header = {
-  score: (names) => names.filter((name) => KNOWN.includes(folded(name))).length,
+  score: (names) => names.filter(isKnown).length,
   check(names, where) {
     if (keyFor("description", names)) return;
     throw new InputError({ ...where, problem: "no column is named description or persona", fix: NO_DESCRIPTION });
   },
 };
 
+const scenarioOf = (card: Card): string => filled(card.scenario, { char: calledName(card) }).trim();
+
 /** A card's scenario sets no task, so it is kept as part of who the character is. */
 function fromCard(card: Card, refuse: Refuse): Persona {
   const name = calledName(card);
   const profile = profileOf(card) || refuse("the card has no description, personality or example dialogue");
-  const setting = filled(card.scenario, { char: name }).trim();
+  const setting = scenarioOf(card);
   return { name, description: setting ? `${profile}\n\nSetting: ${setting}` : profile };
 }
 
 function fromFields(record: Record<string, unknown>, file: string, refuse: Refuse): Persona {
   const keys = Object.keys(record);
   const text = (key: string | undefined) => (key === undefined ? "" : textOf(record[key], key, refuse));
-  const described = keyFor("description", keys) ?? refuse(`there is no description among ${keys.slice(0, 12).join(", ")}`, NO_DESCRIPTION);
+  const described =
+    keyFor("description", keys) ??
+    refuse(`there is no description among ${keys.slice(0, 12).join(", ")}`, NO_DESCRIPTION);
   const synthesized = text(keys.find((key) => folded(key) === "synthesizedtext"));
   // In PersonaHub's samples, `description` is the kind of task. An NPC row's text is the character.
   if (synthesized && /npc/i.test(text("description") || parse(file).name)) return { description: synthesized };
   const others = keys.filter((key) => key !== described);
+  const rival = keyFor("description", others);
+  if (rival && folded(described) !== "inputpersona" && folded(rival) !== "character")
+    refuse(`both "${described}" and "${rival}" could be the description`, "Rename one of them.");
   const [name, scenario, instruction] = (["name", "scenario", "instruction"] as const).map(
     (field) => text(keyFor(field, others)) || undefined,
   );
@@ -82,7 +91,7 @@ function fromRecord({ value, place }: RawRecord, file: string, reading: Reading)
   const card = cardIn(value, file, reading);
   const instruction = textOf(value.instruction, "instruction", refuse);
   const persona = instruction
-    ? { ...fromCard({ ...card, scenario: "" }, refuse), scenario: card.scenario || undefined, instruction }
+    ? { ...fromCard({ ...card, scenario: "" }, refuse), scenario: scenarioOf(card) || undefined, instruction }
     : fromCard(card, refuse);
   return checkedPersona(persona, refuse);
 }
@@ -99,7 +108,9 @@ function fromObject(record: RawRecord & { value: Record<string, unknown> }, file
   const keys = Object.keys(value);
   const isTask = keyFor("instruction", keys) || "persona" in value || "input persona" in value;
   if (looksLikeCard(value) && !isTask) return [fromCard(cardIn(value, file, reading), refusing(file))];
-  if (keys.some((key) => KNOWN.includes(folded(key)))) return [fromRecord(record, file, reading)];
+  // A character may be called "Bio".
+  const hasFields = keys.every(isKnown) || keys.some((key) => isKnown(key) && key === key.toLowerCase());
+  if (keys.length > 0 && hasFields) return [fromRecord(record, file, reading)];
   return Object.entries(value).map(([name, entry]) => {
     const persona = fromRecord({ value: entry, place: `"${name}"` }, file, reading);
     return { ...persona, name: persona.name ?? name.trim() };
@@ -112,7 +123,7 @@ async function fromStructured(file: string, reading: Reading): Promise<Persona[]
   if (!isRecord(first?.value)) return records.map((record) => fromRecord(record, file, reading));
   if (records.length === 1 && first.place === "line 1" && !/\.(jsonl|ndjson)$/i.test(file))
     return fromObject({ ...first, value: first.value }, file, reading);
-  const unread = first.fromTable ? Object.keys(first.value).filter((key) => !KNOWN.includes(folded(key))) : [];
+  const unread = first.fromTable ? Object.keys(first.value).filter((key) => !isKnown(key)) : [];
   if (unread.length > 0) reading.onWarning?.(`${file}: these columns are not used: ${unread.join(", ")}`);
   return records.map((record) => fromRecord(record, file, reading));
 }
@@ -123,7 +134,9 @@ function fromText(text: string, file: string, { onWarning }: Reading): Persona[]
   const parts = paragraphs.length > 1 ? paragraphs : text.split("\n").filter((line) => line.trim());
   if (paragraphs.length === 1 && parts.length > 1)
     onWarning?.(`${file} has no blank lines, so it is read as ${counted(parts.length, "persona")}, one on each line`);
-  return parts.map((part, index) => checkedPersona({ description: part.trim() }, refusing(file, `persona ${index + 1}`)));
+  return parts.map((part, index) =>
+    checkedPersona({ description: part.trim() }, refusing(file, `persona ${index + 1}`)),
+  );
 }
 
 /**
@@ -133,7 +146,8 @@ function fromText(text: string, file: string, { onWarning }: Reading): Persona[]
 export async function readPersonas(file: string, reading: Reading = {}): Promise<Persona[]> {
   const bytes = await readBytes(file);
   const extension = extname(file);
-  if (isPacked(bytes) && !/^\.xls[xm]$/i.test(extension)) return [fromCard(await readCard(file, reading), refusing(file))];
+  if (isPacked(bytes) && !/^\.xls[xm]$/i.test(extension))
+    return [fromCard(await readCard(file, reading), refusing(file))];
   const text = STRUCTURED.test(extension) ? undefined : decodedText(bytes, file);
   if (text !== undefined && (/^\.(png|charx)$/i.test(extension) || /^\s*(\{\s*"|\[\s*[{"])/.test(text)))
     refusing(file)("it does not hold what its name says", "Name JSON .json or .jsonl, and plain text .txt.");

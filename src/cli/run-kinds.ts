@@ -46,7 +46,12 @@ const synthesis: RunKind = {
   },
 };
 
-const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation, synthesize: synthesis };
+const secrets: RunKind = {
+  show: async (run, flags) => (await import("./views/secrets.js")).secretsKind.show(run, flags),
+  export: async (run, flags) => (await import("./views/secrets.js")).secretsKind.export(run, flags),
+};
+
+const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation, synthesize: synthesis, secrets };
 
 /** The run that a name means, of whatever kind, and what prints it. */
 export async function namedRun(name: string, store: string): Promise<{ id: string; kind: RunKind }> {

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { SynthesisOptions } from "../characters/synthesis/synthesize.js";
+import { noteCharacterModel } from "./character-options.js";
 import { withModelSettings } from "./model-options.js";
 import { amount, commaList, examples, jsonOption, seedOption, storeOption, wholeNumber } from "./options.js";
 import { note } from "./output.js";
@@ -10,6 +11,7 @@ async function action(personas: string[], { json, ...options }: SynthesisOptions
     import("../characters/synthesis/synthesize.js"),
     import("./views/synthesis.js"),
   ]);
+  if (options.model === undefined) noteCharacterModel();
   await watchRun(
     { label: "Synthesizing", unit: "scenarios", fresh: options.fresh, countsCalls: true },
     (watching) => synthesize({ ...options, ...watching, personas, onNote: note }),
@@ -22,7 +24,7 @@ export function addSynthesize(program: Command): void {
     .command("synthesize")
     .description("Make R-CHAR training data from personas, or resume such a run")
     .argument("<personas...>", "files: plain text, tables, JSON, JSON Lines or character cards")
-    .option("--model <model>", "the actor (default: the embedded 1.7B model, a download of 3.4 GB)")
+    .option("--model <model>", "the actor (default: SmolLM2-1.7B, a download of 3.4 GB)")
     .option("--judge <model>", "writes scenarios and criteria, critiques, guides and rewrites (default: the actor)")
     .option("--out <file>", "the training file, as JSON Lines (default: one in the store's folder)")
     .option("--samples <n>", "candidates in each round (default: 3)", wholeNumber(1, 100))

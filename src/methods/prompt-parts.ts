@@ -3,7 +3,7 @@ import { isRecord } from "../base/json.js";
 import { labelOf } from "../base/text.js";
 import { askAnswer, askSeveral, wholeTextOf } from "../models/ask.js";
 import { type Message, type Model, user } from "../models/model.js";
-import { resolveChoice, statedAnswer } from "../models/resolve.js";
+import { resolveChoice } from "../models/resolve.js";
 import { resolveSeveral } from "../models/several.js";
 import { listText, type Problem } from "../problems/problem.js";
 
@@ -49,17 +49,6 @@ export function choicesIn(text: string, { choices = [], answerForm }: Problem): 
   if (answerForm !== "several") return resolveChoice(text, choices);
   const picks = resolveSeveral(text, choices);
   return picks && listText(picks);
-}
-
-/** An answer that a method already has, if it gives a choice; or else that of a last turn. */
-export async function settledAnswer(
-  given: string,
-  problem: Problem,
-  conversation: readonly Message[],
-  model: Model,
-): Promise<string> {
-  if (!problem.choices) return problem.answerForm === "reply" ? given : statedAnswer(given);
-  return choicesIn(given, problem) ?? finalAnswer(problem, conversation, model);
 }
 
 const asText = (value: unknown): unknown => (isRecord(value) ? value : [value ?? ""].flat().join(", "));

@@ -2,8 +2,10 @@
 import { type Prompt, textOf } from "../models/ask.js";
 import { Unparsed } from "../models/faults.js";
 import { assistant, type Message, type Model, type Reply } from "../models/model.js";
+import { statedAnswer } from "../models/resolve.js";
+import type { Problem } from "../problems/problem.js";
 import type { Method } from "./method.js";
-import { answerAlone, questionOf, rulesOf, settledAnswer, turn } from "./prompt-parts.js";
+import { answerAlone, choicesIn, finalAnswer, questionOf, rulesOf, turn } from "./prompt-parts.js";
 
 export const ROLE_PLAY =
   "You play a character. Speak with their voice, hold their values, and know only what they could know.";
@@ -45,7 +47,7 @@ export const withoutTags = (text: string): string => text.replace(TAGS, "").trim
 const afterStart = (text: string, start: string): string | undefined =>
   text.trimStart().startsWith(start) ? text.trimStart().slice(start.length) : undefined;
 
-type Said = Pick<Reply, "text" | "thinking" | "stop">;
+type Said = Pick<Reply, "text" | "stop"> & Partial<Reply>;
 
 /** What the model added to its prefill, as its thinking and what follows. Back ends split a reply at different places. */
 function partsOf({ text, thinking }: Said, begun: string | undefined): { inner: string; outer?: string } {
@@ -100,10 +102,17 @@ export async function thinkAndAnswer(
   };
   const first = await ask(begun === undefined ? undefined : `<think>\n${begun}`, begun);
   if (first.answer) return first;
-  const thinking = first.cutOff ? first.thinking.slice(0, Math.max(wholeSentences(first.thinking).length, begun?.length ?? 0)).trim() : first.thinking;
+  const thinking = first.cutOff
+    ? first.thinking.slice(0, Math.max(wholeSentences(first.thinking).length, begun?.length ?? 0)).trim()
+    : first.thinking;
   const { answer, cutOff } = await ask(`<think>\n${thinking}\n</think>\n<answer>`, thinking);
   if (!answer) throw new Unparsed("the reply has thinking but no answer", thinking);
   return { thinking, answer, cutOff };
+}
+
+function answerIn(text: string, problem: Problem): string | undefined {
+  if (problem.choices) return choicesIn(text, problem);
+  return problem.answerForm === "reply" ? text : statedAnswer(text);
 }
 
 const NO_PERSONA = "An attentive observer of people.";
@@ -115,8 +124,10 @@ export const rChar: Method = async (problem, model) => {
     scenario: turn(rulesOf(problem), problem.story).content,
     instruction: `${questionOf(problem)}\n\nThink first. Then, between the answer tags: ${answerAlone(problem)}`,
   });
-  const { thinking, answer, cutOff } = await thinkAndAnswer(model, { messages });
-  if (cutOff) throw new Unparsed("the answer was cut off at the token limit; raise --max-tokens", answer);
-  const conversation = [...messages, assistant(thoughtText({ thinking, answer }))];
-  return { answer: await settledAnswer(answer, problem, conversation, model), reason: thinking || undefined };
+  const first = await thinkAndAnswer(model, { messages });
+  // Without thinking this would be zero-shot under another name, so a model that skips it has it opened.
+  const thought = first.thinking ? first : await thinkAndAnswer(model, { messages }, "");
+  const conversation = [...messages, assistant(thoughtText(thought))];
+  const stated = thought.cutOff ? undefined : answerIn(thought.answer, problem);
+  return { answer: stated ?? (await finalAnswer(problem, conversation, model)), reason: thought.thinking || undefined };
 };

@@ -61,9 +61,15 @@ export const filledText = (bound: number) =>
     .overwrite((text) => withoutTags([...text].length === bound ? wholeSentences(text) : text))
     .refine(Boolean, "it is empty");
 
-const takeText = ({ thinking, answer }: Thought): string => `The actor's thinking:\n${thinking}\n\nThe actor's answer:\n${answer}`;
+const takeText = ({ thinking, answer }: Thought): string =>
+  `The actor's thinking:\n${thinking}\n\nThe actor's answer:\n${answer}`;
 
-async function ask<T>({ judge, situation, criteria }: Judging, parts: readonly string[], shape: z.ZodType<T>, sample = 0): Promise<T> {
+async function ask<T>(
+  { judge, situation, criteria }: Judging,
+  parts: readonly string[],
+  shape: z.ZodType<T>,
+  sample = 0,
+): Promise<T> {
   const listed = numberedLines(criteria.map(({ name, scale }) => `${name}: ${scale}`));
   const asked = turn(situationText(situation), listed && `Criteria:\n${listed}`, ...parts);
   return (await askJson(judge, { messages: [asked], sample }, shape)).value;
@@ -112,5 +118,9 @@ export async function guide(
 
 export function rewrite(judging: Judging, take: Thought): Promise<Thought> {
   const roomFor = (text: string) => filledText(Math.ceil(text.length * 1.25) + 80);
-  return ask(judging, [takeText(take), REWRITE], z.object({ thinking: roomFor(take.thinking), answer: roomFor(take.answer) }));
+  return ask(
+    judging,
+    [takeText(take), REWRITE],
+    z.object({ thinking: roomFor(take.thinking), answer: roomFor(take.answer) }),
+  );
 }

@@ -64,6 +64,8 @@ export function reportOf(store: Store, run: Run<SynthesisRecord>): SynthesisRepo
   // A persona's scenarios share a call, so the results' own sums would count it thrice.
   const usage = noUsage();
   for (const id of calls) addCall(usage, { id, reply: callOf(store, id).reply });
+  // An actor and a judge are two models by design.
+  const served = usage.served?.length === run.record.models.length ? [] : usage.served;
 
   const scores = scoresOf(marks, settings.depth);
   const leftOut = isScored(settings) ? counts.kept + counts.dropped - (scores?.trajectories ?? 0) : 0;
@@ -72,7 +74,7 @@ export function reportOf(store: Store, run: Run<SynthesisRecord>): SynthesisRepo
     ...faultWarnings(faults),
     leftOut > 0 && `the scores by round leave out ${counted(leftOut, "scenario")} with no score in some round`,
     cutShort > 0 && `${counted(cutShort, "kept answer")} ran into the token limit`,
-    ...usageWarnings({ ...usage, served: (usage.served?.length ?? 0) > run.record.models.length ? usage.served : [] }, "--reply-tokens, --max-tokens, or the context"),
+    ...usageWarnings({ ...usage, served }, "--reply-tokens, --max-tokens, or the context"),
   ];
   return {
     run: run.id,

@@ -42,7 +42,12 @@ async function act({ actor, situation, settings }: Work, start: Start, sample: n
   const prompt = { messages: rolePlayMessages(situation), sample, maxTokens: settings.replyTokens };
   const { thinking, answer, cutOff } = await thinkAndAnswer(actor, prompt, start.thinking);
   if (!thinking) throw new Unparsed("the reply has no thinking", answer);
-  return { sample, thinking, guided: start.guided, ...(cutOff ? { answer: wholeSentences(answer), cutOff } : { answer }) };
+  return {
+    sample,
+    thinking,
+    guided: start.guided,
+    ...(cutOff ? { answer: wholeSentences(answer), cutOff } : { answer }),
+  };
 }
 
 /** All the acting comes before the judging, so that a local model changes its context just twice. */
@@ -103,7 +108,10 @@ async function controlOf(work: Work, guided: readonly Round[]): Promise<Trajecto
     const winner = bestOf(side);
     return winner && usable("critique", work.faults, critique(work, winner, pastAllSamples + winner.sample));
   };
-  return { rounds, afresh: { first: await afresh(first), guided: await afresh(guided), control: await afresh(rounds) } };
+  return {
+    rounds,
+    afresh: { first: await afresh(first), guided: await afresh(guided), control: await afresh(rounds) },
+  };
 }
 
 async function polished(work: Work, best: Candidate): Promise<Pick<Trajectory, "rewrite" | "final">> {

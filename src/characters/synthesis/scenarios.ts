@@ -42,6 +42,10 @@ export async function situationOf(persona: Persona, slot: Slot, judge: Model, se
     instruction: filledText(boundOf(240, settings)),
   });
   const Scenarios = z.object(Object.fromEntries(slots.map((name) => [name, Scenario])));
-  const { value } = await askJson(judge, { messages: [turn(`Character:\n${character}`, `${task}\n${EACH}`)] }, Scenarios);
+  const { value } = await askJson(
+    judge,
+    { messages: [turn(`Character:\n${character}`, `${task}\n${EACH}`)] },
+    Scenarios,
+  );
   return { character, ...(value[slot] as z.infer<typeof Scenario>) };
 }

@@ -55,7 +55,9 @@ const gainOf = ([first, ...later]: readonly number[]): number | null =>
 
 function curveOf(trajectories: readonly number[][], depth: number): Curve {
   const byRound = range(depth).map((round) => mean(trajectories.map((scores) => scores[round] as number)));
-  const bestSoFar = range(depth).map((round) => mean(trajectories.map((scores) => Math.max(...scores.slice(0, round + 1)))));
+  const bestSoFar = range(depth).map((round) =>
+    mean(trajectories.map((scores) => Math.max(...scores.slice(0, round + 1)))),
+  );
   return { byRound, bestSoFar, gain: gainOf(byRound), bestSoFarGain: gainOf(bestSoFar) };
 }
 
@@ -81,7 +83,11 @@ export function scoresOf(marks: readonly Marks[], depth: number): Scores | null 
   const isWhole = (scores: Marks["guided"]) => scores.length === depth && !scores.includes(undefined);
   const whole = marks.filter(({ guided, control = guided }) => isWhole(guided) && isWhole(control));
   if (whole.length === 0) return null;
-  const curve = (side: "guided" | "control") => curveOf(whole.map((mark) => mark[side] as number[]), depth);
+  const curve = (side: "guided" | "control") =>
+    curveOf(
+      whole.map((mark) => mark[side] as number[]),
+      depth,
+    );
   return {
     trajectories: whole.length,
     guided: curve("guided"),

@@ -20,7 +20,10 @@ const Settings = z.object({
   /** Also draws as many candidates with no guidance, and scores the winners afresh. */
   control: z.boolean().default(false),
   /** Which of a persona's written scenarios to use. */
-  levels: z.array(z.enum(LEVELS)).min(1).default([...LEVELS]),
+  levels: z
+    .array(z.enum(LEVELS))
+    .min(1)
+    .default([...LEVELS]),
   /** Caps each turn of the actor and, where schemas are bounded, each text of the judge. */
   replyTokens: z.int().min(16).optional(),
 });

@@ -36,7 +36,8 @@ export function readTrajectory(run: string, item: string, reading: Reading): Tra
 
 /** JSON Lines has whole trajectories; CSV has each one's outcome. */
 export function* trajectoryLines(run: string, format: "jsonl" | "csv", reading: Reading): Iterable<string> {
-  if (format === "csv") yield csvOf([["item", "name", "slot", "status", "score", "scenario", "instruction", "thinking", "answer"]]);
+  if (format === "csv")
+    yield csvOf([["item", "name", "slot", "status", "score", "scenario", "instruction", "thinking", "answer"]]);
   for (const row of readTrajectories(run, reading)) {
     if (format === "jsonl") {
       yield `${JSON.stringify(row)}\n`;

@@ -9,13 +9,12 @@ import { counted } from "../../base/text.js";
 import { VERSION } from "../../base/version.js";
 import { hashOfPrompts } from "../../methods/catalog.js";
 import type { OpenModel } from "../../models/model.js";
-import { type ModelOptions, type OwnModel, openModel } from "../../models/open.js";
+import { CHARACTER_MODEL, type ModelOptions, type OwnModel, openModel } from "../../models/open.js";
 import { checkPrices } from "../../runs/budget.js";
 import { identified } from "../../runs/call-key.js";
 import { type Conducted, conduct, type RunOptions } from "../../runs/conduct.js";
 import { modelRecordOf, modelsKey } from "../../runs/record.js";
 import { DEFAULT_STORE, withStore } from "../../runs/store.js";
-import { CHARACTER_MODEL } from "../default-model.js";
 import { type Persona, readPersonas } from "../personas.js";
 import { SYNTHESIZE, type SynthesisRecord } from "./record.js";
 import { reportOf, type SynthesisReport } from "./report.js";
@@ -99,7 +98,15 @@ async function planOf(options: SynthesisOptions, settings: Settings) {
  * @example const { scores, written } = await synthesize({ personas: ["personas.json"], model: "openai:gpt-4o-mini" })
  */
 export async function synthesize(options: SynthesisOptions): Promise<Synthesis> {
-  const { model = CHARACTER_MODEL, judge = model, seed = 0, store: folder = DEFAULT_STORE, out, keep, onNote } = options;
+  const {
+    model = CHARACTER_MODEL,
+    judge = model,
+    seed = 0,
+    store: folder = DEFAULT_STORE,
+    out,
+    keep,
+    onNote,
+  } = options;
   checked(Counts, options);
   const settings = settingsOf(options);
   const { tasks, data } = await planOf(options, settings);
@@ -130,6 +137,7 @@ export async function synthesize(options: SynthesisOptions): Promise<Synthesis> 
   if (result.kept === 0 && !result.complete) return result;
   const file = out ?? join(folder, `synthesis-${result.run}.jsonl`);
   const examples = await writeTrainingFile(readTrajectories(result.run, { store: folder }), file, { keep, seed });
-  const short = keep !== undefined && examples < keep ? [`there are only ${examples} of the ${keep} examples asked for`] : [];
+  const short =
+    keep !== undefined && examples < keep ? [`there are only ${examples} of the ${keep} examples asked for`] : [];
   return { ...result, warnings: [...result.warnings, ...short], written: { file, examples } };
 }

@@ -43,7 +43,10 @@ export async function writeTrainingFile(
   const chosen = new Set(shuffled([...lines.keys()], seeded(seed, "keep")).slice(0, keep));
   const partial = `${file}.${process.pid}.partial`;
   try {
-    await writeFile(partial, lines.filter((_, index) => chosen.has(index)));
+    await writeFile(
+      partial,
+      lines.filter((_, index) => chosen.has(index)),
+    );
     await rename(partial, file);
   } catch (cause) {
     const fix = "The run is stored: the same command writes the file, and pays for nothing again.";

@@ -66,15 +66,26 @@ export function printSynthesis(report: SynthesisReport, json?: boolean): void {
 }
 
 const markedThinking = ({ thinking, guided }: Candidate): string =>
-  guided.reduceRight((text, [start, end]) => `${text.slice(0, start)}«${text.slice(start, end)}»${text.slice(end)}`, thinking);
+  guided.reduceRight(
+    (text, [start, end]) => `${text.slice(0, start)}«${text.slice(start, end)}»${text.slice(end)}`,
+    thinking,
+  );
 
-function takeText(title: string, thinking: string, { answer, critique }: { answer: string; critique?: Critique }): string {
-  const verdict = critique ? [block(`score ${scoreText(critique.score)}: ${critique.scores.join(" ")}`, critique.flaws)] : [];
+function takeText(
+  title: string,
+  thinking: string,
+  { answer, critique }: { answer: string; critique?: Critique },
+): string {
+  const verdict = critique
+    ? [block(`score ${scoreText(critique.score)}: ${critique.scores.join(" ")}`, critique.flaws)]
+    : [];
   return [`--- ${title}`, block("thinking", thinking), block("answer", answer), ...verdict].join("\n");
 }
 
 const roundBlocks = (name: string, { candidates, pick }: Round): string[] => [
-  ...candidates.map((candidate) => takeText(`${name}, sample ${candidate.sample}`, markedThinking(candidate), candidate)),
+  ...candidates.map((candidate) =>
+    takeText(`${name}, sample ${candidate.sample}`, markedThinking(candidate), candidate),
+  ),
   ...(pick ? [block(`picked sample ${pick.sample}`, pick.flaws)] : []),
 ];
 
@@ -86,7 +97,8 @@ export function trajectoryText(row: TrajectoryRow): string {
   return [
     `${title}${best ? `; the best is sample ${best.sample}` : ""}`,
     ...Object.entries<string>(situation).map(([part, text]) => block(part, text)),
-    criteria.length > 0 && block("criteria", criteria.map(({ level, name, scale }) => `${name} (${level}): ${scale}`).join("\n")),
+    criteria.length > 0 &&
+      block("criteria", criteria.map(({ level, name, scale }) => `${name} (${level}): ${scale}`).join("\n")),
     ...rounds.flatMap((round, index) => roundBlocks(`round ${index + 1}`, round)),
     ...(control?.rounds.slice(1) ?? []).flatMap((round, index) => roundBlocks(`control round ${index + 2}`, round)),
     rewrite && takeText(`rewrite, ${final?.rewritten ? "used" : "not used"}`, rewrite.thinking, rewrite),
