@@ -15,8 +15,9 @@ const [LOWEST, HIGHEST] = [1, 5];
 export interface Criterion {
   level: (typeof CRITERION_LEVELS)[number];
   name: string;
-  /** What low and high scores look like. */
-  scale: string;
+  /** What a low score looks like, and a high one. */
+  weak: string;
+  strong: string;
 }
 
 export interface Critique {
@@ -39,17 +40,17 @@ const WRITE_CRITERIA = `Write nine criteria for judging how well an actor plays 
 "surface": whether voice, manner and facts are the character's
 "depth": whether feelings, motives and relationships come through
 "reasoning": whether hard thinking and choices stay true to the character
-A criterion is an object with a short "name", and a "scale": one line on what earns a 1 and what earns a 5.`;
+A criterion is an object with a short "name", then "weak" and "strong": in a few words each, what a weak actor does and what a strong one does.`;
 
 const CRITIQUE = `Judge the actor strictly. Reply in JSON with these keys:
-"flaws": what is wrong or missing in the thinking, and where the answer does not follow from it
+"flaws": in a sentence or two, what is wrong or missing in the thinking, and where the answer does not follow from it
 "scores": nine whole numbers from 1 (poor) to 5 (flawless), one for each criterion, in order`;
 
 const PICK = `Which take is the best role-play? Reply in JSON with these keys:
 "best": its number
 "flaws": what is still wrong or missing in its thinking`;
 
-const GUIDE = `Write the character's next thought, which turns them towards what the thinking lacks. It is their inner voice, in the first person: one short, open sentence or question that reads on from the thinking, such as "But wait, what would it cost me if…". It gives no answer and no advice.
+const GUIDE = `Write the character's next thought, which turns them towards what the thinking lacks. It is their inner voice, in the first person: one short, open sentence or question that reads on from the thinking. It starts with "But" or "Wait", and gives no answer and no advice.
 Reply in JSON with one key, "thought".`;
 
 const REWRITE = `Edit this take. Make the thinking one smooth inner voice that leads to the answer, with no repeats or abrupt turns. Keep its insights, and keep the meaning of the answer.
@@ -61,6 +62,9 @@ export const filledText = (bound: number) =>
     .overwrite((text) => withoutTags([...text].length === bound ? wholeSentences(text) : text))
     .refine(Boolean, "it is empty");
 
+export const criterionText = ({ name, weak, strong }: Criterion): string =>
+  `${name} (${LOWEST}: ${weak}; ${HIGHEST}: ${strong})`;
+
 const takeText = ({ thinking, answer }: Thought): string =>
   `The actor's thinking:\n${thinking}\n\nThe actor's answer:\n${answer}`;
 
@@ -70,13 +74,14 @@ async function ask<T>(
   shape: z.ZodType<T>,
   sample = 0,
 ): Promise<T> {
-  const listed = numberedLines(criteria.map(({ name, scale }) => `${name}: ${scale}`));
+  const listed = numberedLines(criteria.map(criterionText));
   const asked = turn(situationText(situation), listed && `Criteria:\n${listed}`, ...parts);
   return (await askJson(judge, { messages: [asked], sample }, shape)).value;
 }
 
 export async function writeCriteria(judging: Judging): Promise<Criterion[]> {
-  const Criterion = z.object({ name: filledText(40), scale: filledText(boundOf(320, judging.settings) / 2) });
+  const Sign = filledText(boundOf(360, judging.settings) / 4);
+  const Criterion = z.object({ name: filledText(40), weak: Sign, strong: Sign });
   const Level = z.array(Criterion).length(CRITERIA_A_LEVEL);
   const written = await ask(judging, [WRITE_CRITERIA], z.object({ surface: Level, depth: Level, reasoning: Level }));
   return CRITERION_LEVELS.flatMap((level) => written[level].map((criterion) => ({ level, ...criterion })));

@@ -1,5 +1,5 @@
 import { counted } from "../../base/text.js";
-import type { Critique } from "../../characters/synthesis/judge.js";
+import { type Critique, criterionText } from "../../characters/synthesis/judge.js";
 import type { SynthesisReport } from "../../characters/synthesis/report.js";
 import type { Afresh, Curve, Scores } from "../../characters/synthesis/scores.js";
 import type { TrajectoryRow } from "../../characters/synthesis/stored.js";
@@ -98,7 +98,7 @@ export function trajectoryText(row: TrajectoryRow): string {
     `${title}${best ? `; the best is sample ${best.sample}` : ""}`,
     ...Object.entries<string>(situation).map(([part, text]) => block(part, text)),
     criteria.length > 0 &&
-      block("criteria", criteria.map(({ level, name, scale }) => `${name} (${level}): ${scale}`).join("\n")),
+      block("criteria", criteria.map((criterion) => `${criterion.level}: ${criterionText(criterion)}`).join("\n")),
     ...rounds.flatMap((round, index) => roundBlocks(`round ${index + 1}`, round)),
     ...(control?.rounds.slice(1) ?? []).flatMap((round, index) => roundBlocks(`control round ${index + 2}`, round)),
     rewrite && takeText(`rewrite, ${final?.rewritten ? "used" : "not used"}`, rewrite.thinking, rewrite),
