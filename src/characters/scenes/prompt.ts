@@ -56,13 +56,14 @@ export function promptOf(
   );
   const ours = whisperTo ? `Whisper ${name}'s reply to ${whisperTo}.` : `Give ${name}'s reply.`;
   const after = fill(card.post_history_instructions, ours);
-  const instruction = joined(
-    `${company.length > 0 ? `With you: ${company.join(", ")}.` : "You are alone."} ${after.includes(ours) ? "" : ours}`.trim(),
-    after,
-  );
+  const here = company.length > 0 ? `With you: ${company.join(", ")}.` : "You are alone.";
 
   return ({ notes, lines }) => {
-    const scenario = joined(background, section("What you remember from earlier", [notes]), section("So far", lines));
-    return [system, user(situationText({ character, scenario: scenario || "Nothing has happened yet.", instruction }))];
+    const past = joined(section("What you remember from earlier", [notes]), section("So far", lines.slice(0, -1)));
+    // Small models answer what stands last.
+    const latest = section("Just now", lines.slice(-1));
+    const instruction = joined(after.includes(ours) ? here : `${here} ${ours}`, latest, after);
+    const scenario = joined(background, past) || "The scene begins.";
+    return [system, user(situationText({ character, scenario, instruction }))];
   };
 }

@@ -44,7 +44,7 @@ export async function replyOf({ viewpoint, memory, people, draw }: Turn, given: 
     generate: (request, live) => given.generate({ maxTokens, ...request }, { ...live, signal }),
   };
   const prompt = promptOf(viewpoint, { loreBudget: context * SHARES.lore, onWarning });
-  const fixed = estimatePrompt(prompt({ notes: " ", lines: [" "] }));
+  const fixed = estimatePrompt(prompt({ notes: " ", lines: [" ", " "] }));
   const forReply = Math.min((maxTokens ?? REPLY_TOKENS) + (thinkingTokens ?? 0), context * SHARES.reply);
   let room = Math.floor(context * SHARES.usable - forReply - fixed);
   if (room < LEAST_ROOM) {

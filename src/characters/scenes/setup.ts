@@ -21,7 +21,11 @@ const Member = z.preprocess(
 );
 
 const WorldBook = z.preprocess(
-  (book) => (isRecord(book) && !("book" in book) ? { book, knownBy: book.knownBy } : book),
+  (given) => {
+    if (!isRecord(given) || "book" in given) return given;
+    // A book may have fields of its own, but any spelling of `knownBy` is meant for us.
+    return { book: given, ...Object.fromEntries(Object.entries(given).filter(([field]) => /^known/i.test(field))) };
+  },
   z.strictObject({ book: Lorebook, knownBy: Names.optional() }),
 );
 

@@ -11,6 +11,7 @@ export interface Speaking {
   onText?(text: string): void;
 }
 
+const BROKEN_TAG = /<\/?[a-z]{0,6}$/i;
 const LABEL = /^(.{1,200}?)(?: \([^()]{1,220}\))?:\s*/;
 
 /** The speaker's own words. Models copy the transcript's labels, and go on to speak for others. */
@@ -29,7 +30,7 @@ const SURE_ANSWER = /(?:^|<\/think>.*?)\s*(<answer>.*)/is;
 
 /** As much of an unfinished reply as is certain to be spoken. */
 function wordsSoFar(written: string, speaking: Speaking): string {
-  const tagged = (SURE_ANSWER.exec(written)?.[1] ?? "").replace(/<\/?[a-z]*$/i, "");
+  const tagged = (SURE_ANSWER.exec(written)?.[1] ?? "").replace(BROKEN_TAG, "");
   const { answer } = thoughtIn({ text: tagged, stop: "end", tokens: { input: 0, output: 0 } });
   const lastLine = answer.slice(answer.lastIndexOf("\n") + 1);
   const mayBeLabel = (name: string) =>
@@ -40,11 +41,16 @@ function wordsSoFar(written: string, speaking: Speaking): string {
   );
 }
 
-/** Ends the thinking at a limit. An answer that the same limit cut short is dropped, to be asked for whole. */
-const withThinkingLimit = (model: Model, maxTokens: number): Model => ({
+/**
+ * Ends the thinking at a limit, and starts the answer with the speaker's name, which keeps a small model in its part.
+ * An answer that the limit cut short is dropped, to be asked for whole.
+ */
+const guided = (model: Model, speaker: string, maxTokens: number): Model => ({
   id: model.id,
   async generate(request, live) {
-    if (request.prefill?.endsWith("<answer>")) return model.generate(request, live);
+    if (request.prefill?.endsWith("<answer>")) {
+      return model.generate({ ...request, prefill: `${request.prefill}\n${speaker}:` }, live);
+    }
     const reply = await model.generate({ ...request, maxTokens });
     const { thinking, answer, cutOff } = thoughtIn(reply, "");
     return answer && cutOff ? { ...reply, thinking: undefined, text: `<think>\n${thinking}\n</think>` } : reply;
@@ -53,14 +59,14 @@ const withThinkingLimit = (model: Model, maxTokens: number): Model => ({
 
 /** Has a character think and then speak. Only its words go to `onText`. */
 export async function speak(model: Model, prompt: Prompt, speaking: Speaking): Promise<Thought & { cutOff: boolean }> {
-  const { thinkingTokens, onText } = speaking;
+  const { speaker, thinkingTokens, onText } = speaking;
   let shown = "";
   const show = (words: string) => {
     if (words.length <= shown.length || !words.startsWith(shown)) return;
     onText?.(words.slice(shown.length));
     shown = words;
   };
-  const limited = thinkingTokens === undefined ? model : withThinkingLimit(model, thinkingTokens);
+  const limited = thinkingTokens === undefined ? model : guided(model, speaker, thinkingTokens);
   const heard: Model = {
     id: model.id,
     generate(request) {
@@ -73,8 +79,8 @@ export async function speak(model: Model, prompt: Prompt, speaking: Speaking): P
     },
   };
   const thought = await thinkAndAnswer(heard, prompt, thinkingTokens === undefined ? undefined : "");
-  const answer = ownWords(thought.answer, speaking);
-  if (!answer) throw new Unparsed(`${speaking.speaker} said nothing`, thought.answer);
+  const answer = ownWords(thought.answer.replace(BROKEN_TAG, ""), speaking);
+  if (!answer) throw new Unparsed(`${speaker} said nothing`, thought.answer);
   // A model may start its answer over, and the listener must end with the one that counts.
   if (answer.startsWith(shown)) show(answer);
   else onText?.(`\n${answer}`);

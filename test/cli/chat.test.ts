@@ -1,0 +1,65 @@
+import { resolve } from "node:path";
+import { expect, it } from "vitest";
+import { cli, scratch } from "../support/cli.js";
+import { promptOf } from "../support/scripted.js";
+import { completion, serve } from "../support/server.js";
+
+const INN = resolve("examples/characters/inn.json");
+
+async function setUp(files) {
+  const cwd = scratch(files);
+  const { url, requests } = await serve((_request, _response, count) =>
+    completion(`<think>Thought ${count}.</think><answer>Reply ${count}.\x1b</answer>`),
+  );
+  const run = (args, lines = []) =>
+    cli([...args, "--model", `compatible:m@${url}/v1`], { cwd, input: lines.join("\r\n") });
+  return { cwd, run, prompts: () => requests.map(({ body }) => promptOf(body)) };
+}
+
+it("chats from piped input, keeps secrets, resumes, and loads a save", async () => {
+  const { run, prompts } = await setUp();
+  const first = await run(
+    ["chat", INN],
+    [
+      "/whisper Odile WHISPERED",
+      "/leave Brannock",
+      "/narrate UNSEEN",
+      "/enter Brannock",
+      "Evening.",
+      "/reroll",
+      "@Odile UNDONE",
+      "/undo",
+      "/knows Brannock",
+      "/save game.json",
+    ],
+  );
+  expect(first.status).toBe(0);
+  expect(first.stdout).toContain("Odile (whispering to Wren): Reply 1.\\x1b\n");
+  expect(first.stdout).not.toContain("Thought");
+  const [, knows] = first.stdout.split("Brannock knows:");
+  expect(knows).toMatch(/soldiers.*Evening.*Reply 2.*Reply 4/s);
+  expect(knows).not.toMatch(/WHISPERED|UNSEEN|UNDONE|Reply [135]/);
+  expect(prompts().map((prompt) => /WHISPERED|UNSEEN/.test(prompt))).toEqual([true, true, false, false, true]);
+
+  const resumed = await run(["chat", INN, "--show-thinking"], ["/wisper Odile TYPO", "@Odile"]);
+  expect(resumed).toMatchObject({ status: 2, stderr: expect.stringContaining('Did you mean "/whisper"') });
+  expect(resumed.stdout).toContain("(Odile thought: Thought 6.)");
+  expect(prompts()[5]).toMatch(/WHISPERED.*Reply 4/s);
+  expect(prompts()[5]).not.toMatch(/UNDONE|TYPO|Thought/);
+
+  const loaded = await run(["chat", "game.json", "--json"], ["@Odile Bye."]);
+  expect(loaded.json().events.slice(-3)).toMatchObject([{ text: "Reply 4.\x1b" }, { text: "Bye." }, { who: "Odile" }]);
+});
+
+it("refuses an image with no card before it opens a model", async () => {
+  const cwd = scratch({ "ana.png": "RIFF\0\0\0\0WEBPVP8 " });
+  const { status, stderr } = await cli(["chat", "ana.png"], { cwd });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^error: ana.png: this is a WebP image/)]);
+});
+
+it("runs the check of secrets, and exports its answers", async () => {
+  const { cwd, run } = await setUp();
+  expect((await run(["secrets", "--scenes", "2"])).stdout).toMatch(/2 scenes.*whole transcript +0 .*Inconclusive/s);
+  const { stdout } = await cli(["export", "last", "--format", "csv"], { cwd });
+  expect(stdout.match(/^scene-\d,Mira,/gm)).toHaveLength(8);
+});
