@@ -12,6 +12,7 @@ export { generateStories, type StoryOptions } from "./benchmarks/stories/stories
 export type { Card } from "./characters/cards/card.js";
 export type { Lorebook } from "./characters/cards/lorebook.js";
 export { readCard, readLorebook } from "./characters/cards/read.js";
+export { type Persona, readPersonas } from "./characters/personas.js";
 export type { Happening, SceneEvent } from "./characters/scenes/events.js";
 export { readScene } from "./characters/scenes/read.js";
 export type { ReplyOptions } from "./characters/scenes/reply.js";
@@ -20,6 +21,9 @@ export { Scene, type Spoken, type View } from "./characters/scenes/scene.js";
 export type { SceneOptions } from "./characters/scenes/setup.js";
 export { checkSecrets, type SecretsOptions } from "./characters/secrets/check.js";
 export type { SecretsReport } from "./characters/secrets/report.js";
+export type { SynthesisReport } from "./characters/synthesis/report.js";
+export { readSynthesis, readTrajectories, type TrajectoryRow } from "./characters/synthesis/stored.js";
+export { type Synthesis, type SynthesisOptions, synthesize } from "./characters/synthesis/synthesize.js";
 export { type AskOptions, ask } from "./evaluation/ask.js";
 export {
   type ComparedCell,
@@ -37,7 +41,7 @@ export type { Cell, Report } from "./evaluation/report.js";
 export { type ItemDetail, type ResultRow, readItem, readReport, readResults } from "./evaluation/stored.js";
 export { methods } from "./methods/catalog.js";
 export type { Method } from "./methods/method.js";
-export { askAnswer, askJson, askText } from "./models/ask.js";
+export { askAnswer, askJson, askSeveral, askText } from "./models/ask.js";
 export { CallFailed, ModelUnusable, Unparsed } from "./models/faults.js";
 export type { Message, Model, OpenModel, Output, Reply, Request } from "./models/model.js";
 export { type ModelOptions, type OwnModel, openModel } from "./models/open.js";

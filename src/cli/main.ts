@@ -13,9 +13,22 @@ import { addRuns } from "./runs.js";
 import { addSecrets } from "./secrets.js";
 import { addShow } from "./show.js";
 import { addStandoff } from "./standoff.js";
+import { addSynthesize } from "./synthesize.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
-const COMMANDS = [addEval, addAsk, addRuns, addShow, addCompare, addExport, addData, addStandoff, addChat, addSecrets];
+const COMMANDS = [
+  addEval,
+  addAsk,
+  addRuns,
+  addShow,
+  addCompare,
+  addExport,
+  addData,
+  addStandoff,
+  addSynthesize,
+  addChat,
+  addSecrets,
+];
 
 /** Runs the command line, and gives the exit status. */
 export async function main(argv: readonly string[]): Promise<number> {

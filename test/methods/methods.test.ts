@@ -56,6 +56,10 @@ function reasoner(request) {
   }
   if (fields[0] === "question")
     return { question, reason: "as I saw it", answer: answer ?? belief(role ? [role] : []) };
+  if (fields[0] === "thoughts")
+    return { thoughts: ["So: cellar", `So: ${belief(queryOf(question).holder)}`, "So: attic"] };
+  if (fields[0] === "ratings") return { ratings: [2, 5, 5] };
+  if (fields[0] === "critique") return { critique: "None.", flawed: false };
   if (request.output?.kind !== "choice") return `Step by step. So: ${belief(queryOf(question).holder)}`;
   return answer ?? belief([]);
 }
@@ -189,4 +193,38 @@ it("perceptom knows a holder under a shorter name, and among everyone", async ()
   ];
   const { reason } = await run("perceptom", problemOf(numbered(FALSE_BELIEF)), (_, count) => replies[count - 1]);
   expect(reason.match(SENTENCE)).toEqual([ENTER, PLACE]);
+});
+
+describe("the baselines of the R-CHAR paper", () => {
+  const problem = problemOf(numbered(FALSE_BELIEF));
+  const fieldOf = ({ output }) => Object.keys(output.schema?.properties ?? {})[0] ?? output.kind;
+
+  it("tree-of-thought goes on from the best-rated thought alone", async () => {
+    const { requests } = await run("tree-of-thought", problem);
+    expect(requests.map(fieldOf)).toEqual(["thoughts", "ratings", "thoughts", "ratings", "choice"]);
+    expect(promptOf(requests[2]).match(/So: \w+/g)).toEqual(["So: box"]);
+  });
+
+  it.each([
+    [0, 3],
+    [1, 5],
+    [9, 6],
+  ])("self-correction, where %i drafts are flawed, makes %i calls", async (flawed, calls) => {
+    let drafts = 0;
+    const script = (request) =>
+      ({
+        text: () => `Draft ${++drafts}`,
+        critique: () => ({ critique: "", flawed: drafts <= flawed }),
+        choice: () => "box",
+      })[fieldOf(request)]();
+    const { requests, reason } = await run("self-correction", problem, script);
+    expect([requests.length, reason]).toEqual([calls, `Draft ${Math.min(flawed, 2) + 1}`]);
+  });
+
+  it("r-char answers in one pass, and opens the thinking for a model that skips it", async () => {
+    const once = await run("r-char", problem, () => "<think>Not the vase.</think><answer>A</answer>");
+    expect([once.answer, once.reason, once.requests.length]).toEqual(["box", "Not the vase.", 1]);
+    const opened = await run("r-char", problem, ({ prefill }) => (prefill ? `${prefill}I left.</think>box` : "vase"));
+    expect([opened.answer, opened.reason]).toEqual(["box", "I left."]);
+  });
 });

@@ -48,6 +48,7 @@ export function instanceOf(schema, choose = (options) => options[0]) {
   }
   if (schema.type === "array")
     return Array.from({ length: schema.minItems ?? 1 }, () => instanceOf(schema.items, choose));
+  if (schema.type === "boolean") return false;
   return schema.type === "string" ? "Ana" : 1;
 }
 
