@@ -44,6 +44,14 @@ export async function askAnswer(model: Model, prompt: Prompt, choices?: readonly
   return settled;
 }
 
+/** The likeliest of several replies. A back end with no probabilities lists them, and asks for one. */
+export async function askLikeliest(model: Model, prompt: Prompt, replies: readonly string[]): Promise<string> {
+  const text = wholeTextOf(await model.generate({ ...prompt, output: { kind: "likeliest", replies } }));
+  const reply = resolveChoice(text, replies);
+  if (reply === undefined) throw new Unparsed("the reply gives no one choice", text);
+  return reply;
+}
+
 const closers = (text: string): number => text.match(/[\]}]/g)?.length ?? 0;
 
 /** Mends slips such as fences and trailing commas, but never closes what the model left open. */

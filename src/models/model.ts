@@ -26,7 +26,11 @@ export interface Schema {
 
 /** What a reply should be. Each back end meets it in its own best way. */
 export type Output =
-  { kind: "text" } | { kind: "json"; schema: Schema } | { kind: "choice"; choices: readonly string[] };
+  | { kind: "text" }
+  | { kind: "json"; schema: Schema }
+  | { kind: "choice"; choices: readonly string[] }
+  /** The reply whose tokens are likeliest on average. The prompt need not list them, so their order cannot matter. */
+  | { kind: "likeliest"; replies: readonly string[] };
 
 export type Reasoning = "none" | "low" | "medium" | "high";
 
@@ -78,6 +82,8 @@ export interface Live {
 
 export interface Model {
   readonly id: string;
+  /** The method whose steps it was tuned on. That method then leaves out its instructions and examples. */
+  readonly tunedFor?: string;
   generate(request: Request, live?: Live): Promise<Reply>;
 }
 
@@ -106,6 +112,12 @@ export interface OpenModel extends Model {
 export const user = (content: string): Message => ({ role: "user", content });
 
 export const assistant = (content: string): Message => ({ role: "assistant", content });
+
+/** The conversation with a paragraph added to the user's last turn. */
+export function endingWith(messages: readonly Message[], text: string): Message[] {
+  const last = messages.at(-1);
+  return last?.role === "user" ? messages.with(-1, user(`${last.content}\n\n${text}`)) : [...messages, user(text)];
+}
 
 export const costOf = (tokens: Tokens, prices: Prices): number =>
   (tokens.input * prices.input + tokens.output * prices.output) / 1e6;

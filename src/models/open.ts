@@ -8,15 +8,17 @@ import { type ModelEntry, namedModels } from "./config.js";
 import { withDeadline } from "./deadline.js";
 import { hostedBackEnd } from "./hosted/hosted.js";
 import { PROVIDERS } from "./hosted/providers.js";
+import { withoutLikeliest } from "./likeliest.js";
 import { localBackEnd } from "./local/local.js";
 import { type Model, type OpenModel, type Sampling, withSampling } from "./model.js";
+import { READER, READER_FOLDER, tuningOf } from "./reader.js";
 import { retrying } from "./retry.js";
 import { throttled } from "./throttle.js";
 
 export const DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct";
 export const DEFAULT_CONCURRENCY = 16;
 const DEFAULT_CONTEXT = 16_384;
-const RUNS_SMALL_MODELS = /^(local|ollama|compatible):/;
+const RUNS_SMALL_MODELS = /^(local|ollama|compatible):|^reader$/;
 
 export interface ModelOptions extends Sampling, Preparing {
   /** In tokens, for `local:` and `ollama:`. */
@@ -32,13 +34,19 @@ export interface ModelOptions extends Sampling, Preparing {
 /** Your own model. Give it an `identity` for its calls to be replayed in later runs; change that whenever it changes. */
 export type OwnModel = Model & { identity?: string };
 
-type BackEnd = Pick<OpenModel, "generate" | "identify" | "close" | "serial">;
+type BackEnd = Pick<OpenModel, "generate" | "identify" | "close" | "serial" | "tunedFor">;
+
+const choosing =
+  (model: Model): Model["generate"] =>
+  (request, live) =>
+    model.generate(withoutLikeliest(request), live);
 
 function ownBackEnd(model: OwnModel | OpenModel, concurrency: number): BackEnd {
   if ("identify" in model) return model;
   const identity = { own: model.id, identity: model.identity ?? randomUUID() };
   return {
-    generate: throttled(model, concurrency).generate,
+    tunedFor: model.tunedFor,
+    generate: choosing(throttled(model, concurrency)),
     identify: async () => identity,
     close: async () => {},
     serial: false,
@@ -46,7 +54,8 @@ function ownBackEnd(model: OwnModel | OpenModel, concurrency: number): BackEnd {
 }
 
 function backEndOf(id: string, entry: ModelEntry, options: ModelOptions, names: readonly string[]): BackEnd {
-  const spec = entry.model ?? id;
+  const named = entry.model ?? id;
+  const spec = named === READER ? `local:${READER_FOLDER}` : named;
   const [, kind = spec, rest = ""] = /^([^:]*):(.*)$/s.exec(spec) ?? [];
   const {
     context = entry.context ?? DEFAULT_CONTEXT,
@@ -55,7 +64,7 @@ function backEndOf(id: string, entry: ModelEntry, options: ModelOptions, names: 
   } = options;
   const kinds = ["local", ...Object.keys(PROVIDERS)];
   if (!kinds.includes(kind)) {
-    const valid = [...names, ...kinds.map((known) => `${known}:${rest || "NAME"}`)];
+    const valid = [...names, READER, ...kinds.map((known) => `${known}:${rest || "NAME"}`)];
     const shown = rest.includes("@") ? `${kind}:${rest.split("@")[0]}` : spec; // an address may hold a key
     throw unknownName(
       "model",
@@ -67,11 +76,12 @@ function backEndOf(id: string, entry: ModelEntry, options: ModelOptions, names: 
   if (!rest) throw new InputError({ problem: `the model "${spec}" has no name`, fix: `Write ${kind}:NAME.` });
   if (kind === "local") {
     const source = rest.replace(/^~(?=\/)/, homedir()); // a shell does not expand it after "local:"
-    return { ...localBackEnd(source, { context, onPrepare: options.onPrepare, signal: options.signal }), serial: true };
+    const backEnd = localBackEnd(source, { context, onPrepare: options.onPrepare, signal: options.signal });
+    return { ...backEnd, serial: true, tunedFor: tuningOf(source).tunedFor };
   }
   const { generate, identify, close } = hostedBackEnd(kind, rest, { ...entry, context });
   const model = retrying(throttled(withDeadline({ id, generate }, timeout), concurrency));
-  return { generate: model.generate, identify, close, serial: false };
+  return { generate: choosing(model), identify, close, serial: false };
 }
 
 /**
@@ -97,6 +107,7 @@ export async function openModel(
   return {
     id,
     sampling,
+    tunedFor: backEnd.tunedFor,
     prices: entry.prices,
     serial: backEnd.serial,
     identify: () => backEnd.identify(),

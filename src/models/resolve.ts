@@ -48,7 +48,8 @@ function only(matching: readonly string[]): string | undefined {
   return new Set(matching).size === 1 ? matching[0] : undefined;
 }
 
-function byText(text: string, choices: readonly string[]): string | undefined {
+/** The one choice that this text is, but for case, articles, punctuation and a leading preposition. */
+export function choiceNamed(text: string, choices: readonly string[]): string | undefined {
   const wanted = plain(text);
   const equal = (form: string) => only(choices.filter((choice) => plain(choice) === form));
   return choices.find((choice) => choice === text) ?? equal(wanted) ?? equal(wanted.replace(LEADING_PREPOSITION, ""));
@@ -61,10 +62,10 @@ function choiceStated(stated: string, choices: readonly string[]): string | unde
   const [, bracketed, leading = bracketed, following] = LABEL_FIRST.exec(stated) ?? [];
   const [, preceding, trailing] = LABEL_LAST.exec(stated) ?? [];
   const labelled = byLabel(leading ?? trailing, choices);
-  const named = labelled && byText(following ?? preceding ?? "", choices);
+  const named = labelled && choiceNamed(following ?? preceding ?? "", choices);
   // A label and a text together must agree. Otherwise "A. vase" would pass as "a vase".
   if (named && !choices.includes(stated)) return named === labelled ? named : undefined;
-  return byText(stated, choices) ?? byLabel(BARE_LABEL.exec(stated)?.[1], choices);
+  return choiceNamed(stated, choices) ?? byLabel(BARE_LABEL.exec(stated)?.[1], choices);
 }
 
 function mentions(text: string, choice: string, index: number): boolean {

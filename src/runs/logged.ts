@@ -17,6 +17,7 @@ export function logged(subject: Identified, logging: Logging): Model {
   const { log, budget, signal } = logging;
   return {
     id: model.id,
+    tunedFor: model.tunedFor,
     async generate(given, live) {
       const { key, request } = keyed(given, subject, logging);
       let paid = false;

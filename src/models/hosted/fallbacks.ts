@@ -1,5 +1,5 @@
 import { distinct } from "../../base/lists.js";
-import { assistant, type Message, type Output, type Request, type Schema, user } from "../model.js";
+import { assistant, endingWith, type Message, type Output, type Request, type Schema, user } from "../model.js";
 import { answerField } from "../resolve.js";
 import type { Setting, WireRequest } from "./wire.js";
 
@@ -10,11 +10,8 @@ function schemaOf(output: Output | undefined): Schema | undefined {
   return { type: "object", properties: { answer }, required: ["answer"], additionalProperties: false };
 }
 
-function withShapeShown(messages: readonly Message[], schema: Schema): Message[] {
-  const shape = `Reply with one JSON object of this JSON Schema, and nothing else:\n${JSON.stringify(schema)}`;
-  const last = messages.at(-1);
-  return last?.role === "user" ? messages.with(-1, user(`${last.content}\n\n${shape}`)) : [...messages, user(shape)];
-}
+const withShapeShown = (messages: readonly Message[], schema: Schema): Message[] =>
+  endingWith(messages, `Reply with one JSON object of this JSON Schema, and nothing else:\n${JSON.stringify(schema)}`);
 
 const GO_ON = "Go on from exactly where you stopped. Do not repeat what you have written.";
 

@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
-import { getLlama, type Llama, type LlamaContextSequence, LlamaLogLevel } from "node-llama-cpp";
+import { getLlama, type Llama, type LlamaContextSequence, LlamaLogLevel, type Token } from "node-llama-cpp";
 import { InputError, messageOf } from "../../base/errors.js";
 import { ModelUnusable, promptTooLong } from "../faults.js";
-import type { Live, Reply, Request } from "../model.js";
+import { assistant, type Live, type Reply, type Request } from "../model.js";
 import { splitThinking } from "../thinking.js";
+import { likeliestOf } from "./likelihood.js";
 import { patternOf } from "./output-pattern.js";
 import { promptRenderer } from "./prompt.js";
 import { LONGEST_DRAFT, Sampler } from "./sampler.js";
@@ -12,6 +13,7 @@ import { LONGEST_PIECE, Writer } from "./writer.js";
 export interface EngineOptions {
   weights: string;
   adapter?: string;
+  template?: string;
   /** In tokens; never more than the model was trained for. */
   context: number;
 }
@@ -71,13 +73,22 @@ async function loadSequence({ weights, adapter, context }: EngineOptions): Promi
 export async function startEngine(options: EngineOptions): Promise<Engine> {
   const sequence = await loadSequence(options);
   const { model } = sequence;
-  const render = promptRenderer(model, options.weights);
+  const render = promptRenderer(model, options.weights, options.template);
   const context = Math.min(options.context, model.trainContextSize);
 
   const canGrow = context < model.trainContextSize;
   const fix = canGrow
     ? `Raise --context; this model takes up to ${model.trainContextSize}.`
     : "That is the most that --context can be for this model: name one with a longer context.";
+
+  /** A reply's tokens as the template writes them, through the one that ends the turn: what training scores too. */
+  function replyTokens(request: Request, prompt: readonly Token[], reply: string): Token[] {
+    const { tokens } = render({ ...request, messages: [...request.messages, assistant(reply)] }, true);
+    const goesOn = prompt.every((token, index) => token === tokens[index]);
+    const written = goesOn ? tokens.slice(prompt.length) : model.tokenize(reply, false, "trimLeadingSpace");
+    const end = written.findIndex((token) => model.isEogToken(token));
+    return end < 0 ? written : written.slice(0, end + 1);
+  }
 
   async function generate(request: Request, live: Live = {}): Promise<Reply> {
     const started = performance.now();
@@ -89,6 +100,17 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     const limit = Math.min(room, wanted);
     const { temperature = 0, seed = 0, sample = 0 } = request;
     const sampler = new Sampler(sequence, { temperature, seed: `${seed}/${sample}`, signal: live.signal });
+    if (request.output?.kind === "likeliest") {
+      const { replies } = request.output;
+      const endings = replies.map((reply) => replyTokens(request, prompt, reply));
+      const longest = Math.max(...endings.map(({ length }) => length));
+      if (longest > room) throw promptTooLong(`${prompt.length + longest} tokens, of ${context}`, fix);
+      const { best, scored } = await likeliestOf(sampler, prompt, endings);
+      const text = replies[best] ?? "";
+      live.onText?.(text);
+      const seconds = (performance.now() - started) / 1000;
+      return { text, stop: "end", tokens: { input: prompt.length, output: scored }, seconds };
+    }
     const writer = new Writer({ model, sampler, prompt, limit, onText: thinks ? undefined : live.onText });
 
     const thought = !thinks || (await writer.writeFreely("</think>"));

@@ -3,6 +3,7 @@ import { open, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Preparing } from "../../base/download.js";
 import { InputError } from "../../base/errors.js";
+import { readText } from "../../base/files.js";
 import { hashOf } from "../../base/hash.js";
 import { unknownName } from "../../base/names.js";
 import { hashOfWeights, modelCache, remembered } from "./cache.js";
@@ -14,13 +15,16 @@ import { openRepository, type Repository } from "./hub.js";
 export interface ModelFiles {
   weights: string;
   adapter?: string;
-  hashes: { weights: string[]; adapter?: string };
+  /** The chat template that an adapter was tuned with, where it is not the base model's. */
+  template?: string;
+  hashes: { weights: string[]; adapter?: string; template?: string };
 }
 
 const HUB_NAME = /^(\w[\w.-]*\/\w[\w.-]*)(?:@([^:]+))?(?::(.+))?$/;
 const PART = /-(\d{5})-of-\d{5}\.gguf$/;
 const MODEL_WEIGHTS = /^model[^/]*\.safetensors$/;
-const MODEL_SETTINGS = ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja"];
+const TEMPLATE_FILE = "chat_template.jinja";
+const MODEL_SETTINGS = ["config.json", "tokenizer.json", "tokenizer_config.json", TEMPLATE_FILE];
 const ADAPTER_FILES = ["adapter_config.json", "adapter_model.safetensors"];
 const PREFERRED = [/q4_k_m/i, /q8_0/i];
 /** Raise it when a conversion's output changes, so that cached ones are made again. */
@@ -80,7 +84,11 @@ async function filesIn(
     const adapter = await converted([base.weights, ...inFolder(ADAPTER_FILES)], (path) =>
       convertAdapter(folder, base.weights, path, preparing),
     );
-    return { ...base, adapter, hashes: { ...base.hashes, adapter: await hashOfWeights(adapter) } };
+    const files = { ...base, adapter, hashes: { ...base.hashes, adapter: await hashOfWeights(adapter) } };
+    if (!paths.includes(TEMPLATE_FILE)) return files;
+    await fetch([TEMPLATE_FILE]);
+    const template = await readText(join(folder, TEMPLATE_FILE));
+    return { ...files, template, hashes: { ...files.hashes, template: hashOf(template) } };
   }
 
   const ggufs = paths.filter((path) => path.endsWith(".gguf"));

@@ -11,9 +11,12 @@ export interface RenderedPrompt {
   thinks: boolean;
 }
 
-/** Renders requests with the model's own chat template, and nothing added. */
-export function promptRenderer(model: LlamaModel, file: string): (request: Request) => RenderedPrompt {
-  const source = model.fileInfo.metadata.tokenizer.chat_template;
+/** Renders requests with the model's own chat template, and nothing added. An ended conversation awaits no reply. */
+export function promptRenderer(
+  model: LlamaModel,
+  file: string,
+  source = model.fileInfo.metadata.tokenizer.chat_template,
+): (request: Request, ended?: boolean) => RenderedPrompt {
   if (!source) {
     throw new InputError({ file, problem: "the model has no chat template", fix: "Name an instruction-tuned model." });
   }
@@ -28,12 +31,12 @@ export function promptRenderer(model: LlamaModel, file: string): (request: Reque
       .map((token) => model.detokenize([token], true))
       .reduce((text, special) => text.split(special).join(special.slice(0, 1) + seam + special.slice(1)), content);
 
-  return ({ messages, reasoning = "none" }) => {
+  return ({ messages, reasoning = "none" }, ended = false) => {
     let rendered: string;
     try {
       rendered = template.render({
         messages: messages.map(({ role, content }) => ({ role, content: defused(content) })),
-        add_generation_prompt: true,
+        add_generation_prompt: !ended,
         bos_token: bosString ?? "",
         eos_token: eosString ?? "",
         enable_thinking: reasoning !== "none",

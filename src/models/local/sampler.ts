@@ -13,6 +13,8 @@ export interface Decoding {
 }
 
 export const LONGEST_DRAFT = 7;
+/** As a share of the likeliest token's probability. Handing over a whole vocabulary costs as much as decoding. */
+export const NEGLIGIBLE = 1e-8;
 const LONGEST_MATCH = 6;
 const PROMPT_STEP = 256;
 
@@ -75,6 +77,20 @@ export class Sampler {
     const options = { ...this.#options(-tokens.length), grammarEvaluationState: grammar };
     for await (const token of this.sequence.evaluate(tokens.slice(start), options)) return token;
     return undefined;
+  }
+
+  /** The probabilities of the next token after each of the last `count` tokens. Negligible ones are left out. */
+  async probabilities(tokens: readonly Token[], count: number): Promise<ReadonlyMap<Token, number>[]> {
+    const start = await this.#load(tokens, Math.max(count, this.#canUndo ? 2 : 1));
+    const options = { temperature: 1, topK: 0, topP: 1, minP: NEGLIGIBLE, seed: 0 };
+    const batch = tokens
+      .slice(start)
+      .map(
+        (token, index): ControlledEvaluateInputItem =>
+          start + index < tokens.length - count ? token : [token, { generateNext: { probabilities: true, options } }],
+      );
+    const outputs = await this.sequence.controlledEvaluate(batch);
+    return outputs.slice(-count).map((output) => output?.next.probabilities ?? new Map());
   }
 
   /** The engine's defaults would cut the distribution, and seed it with the time. */
