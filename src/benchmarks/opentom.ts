@@ -33,6 +33,8 @@ const PER_STORY: Record<string, number> = { "fine-location-1": 4, "multihop-1": 
 const DEGREES = ["less", "equally", "more"];
 const OFFICIAL = { samples: 5, stories: 50, fullnessKept: 2 };
 
+const isLocation = (kind: string): boolean => kind.includes("location");
+
 function choicesFor(kind: string, question: string, { plot_info: places }: Story): string[] {
   if (kind.startsWith("coarse")) return ["Yes", "No"];
   if (kind.startsWith("fine")) return [places.original_place.trim(), places.move_to_place.trim()];
@@ -91,10 +93,14 @@ async function load({ read, variant, seed }: Loading): Promise<Item[]> {
   const json = async <T>(name: string): Promise<Record<string, T>> =>
     JSON.parse(await read(`data/opentom_data/${name}.json`));
   const stories = await json<Story>(variant === "long" ? "meta_data_long" : "meta_data");
+  const locations = variant === "locations";
+  const kinds = Object.entries(KINDS).filter(([, kind]) => !locations || isLocation(kind));
+  const all = Object.entries(stories);
+  const chosen = locations ? shuffled(all, seeded(seed, "locations")).slice(0, OFFICIAL.stories) : all;
   const files = await Promise.all(
-    Object.entries(KINDS).map(async ([file, kind]) => ({ kind, questions: await json<Question[]>(file) })),
+    kinds.map(async ([file, kind]) => ({ kind, questions: await json<Question[]>(file) })),
   );
-  return Object.entries(stories).flatMap(([storyId, story]) =>
+  return chosen.flatMap(([storyId, story]) =>
     withContradictions(
       files.flatMap(({ kind, questions }) =>
         (questions[storyId] ?? []).map((question, index) => ({
@@ -144,7 +150,10 @@ function officialF1(results: readonly Marked[], kind: string, seed: number): num
 export const opentom: BuiltIn = {
   about: "Long narratives with motives; places, consequences and attitudes",
   size: 13708,
-  variants: { long: "longer narratives of 100 of the stories (2,300)" },
+  variants: {
+    long: "longer narratives of 100 of the stories (2,300)",
+    locations: "the location questions of 50 seeded stories (500)",
+  },
   source: OPENTOM,
   caveat: "OpenToM's fine locations are asked here as a choice of two places; officially they are free text.",
   strata: ["kind"],
@@ -157,6 +166,8 @@ export const opentom: BuiltIn = {
         [`official ${kind}`, officialF1(ofKind, kind, seed)],
       ];
     });
-    return Object.fromEntries(measures);
+    const byName = Object.fromEntries(measures);
+    const locations = Object.values(KINDS).flatMap((kind) => (isLocation(kind) ? byName[`macroF1 ${kind}`] : []));
+    return { ...byName, "macroF1 locations": locations.includes(null) ? null : meanOrNull(locations) };
   },
 };
