@@ -16,11 +16,13 @@ export type Outcome =
 export async function answerOf(method: Method, problem: Problem, model: Model): Promise<Answer> {
   const { story, rules, question, choices, persona } = problem;
   const given: unknown = await method({ story, rules, question, choices: choices && [...choices], persona }, model);
-  const { answer, reason, trace, earlier } = (isRecord(given) ? given : { answer: given }) as Partial<Answer>;
+  const { answer, reason, trace, earlier, readings, decidedBy, fellBack } = (
+    isRecord(given) ? given : { answer: given }
+  ) as Partial<Answer>;
   if (typeof answer !== "string") throw new TypeError("the method must return { answer }, with the answer as text");
   const resolved = choices ? resolveChoice(answer, choices) : answer.trim();
   if (!resolved) throw new Unparsed(choices ? "the answer gives no one choice" : "the answer is empty", answer);
-  return { answer: resolved, reason, trace, earlier };
+  return { answer: resolved, reason, trace, earlier, readings, decidedBy, fellBack };
 }
 
 const isGold: Scorer = (answer, { gold, problem }) =>

@@ -38,6 +38,7 @@ export async function ask(problem: Problem, options: AskOptions = {}): Promise<A
     if (store === undefined) {
       return await answerOf(method, problem, {
         id: model.id,
+        tunedFor: model.tunedFor,
         generate: (request, live) => model.generate({ seed, ...request }, { signal, ...live }),
       });
     }

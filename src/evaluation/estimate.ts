@@ -17,7 +17,7 @@ import { listRuns } from "../runs/runs.js";
 import { DEFAULT_STORE, type Store, storeExists, withStore } from "../runs/store.js";
 import { answerOf } from "./answering.js";
 import { type EvalOptions, type Plan, planOf } from "./plan.js";
-import type { CellName, EvalRecord } from "./record.js";
+import { type CellName, type EvalRecord, methodsOn } from "./record.js";
 
 export interface EstimatedCell extends CellName {
   n: number;
@@ -65,6 +65,7 @@ function sampleOf(schema: Schema, mark: string, place = 1): unknown {
 }
 
 function standInText(output: Output | undefined, mark: string): string {
+  if (output?.kind === "likeliest") return output.replies[0] ?? "";
   if (output?.kind === "choice") return output.choices[0] ?? "";
   return output?.kind === "json" ? JSON.stringify(sampleOf(output.schema, mark)) : filler(REASONING_CHARACTERS, mark);
 }
@@ -94,6 +95,7 @@ async function estimatePlan(
   const made = new Set<string>();
   const counting = (cell: EstimatedCell, subject: Identified, draw: Draw): Model => ({
     id: subject.model.id,
+    tunedFor: subject.model.tunedFor,
     async generate(given) {
       const { key, request } = keyed(given, subject, draw);
       const logged = log?.find(key)?.reply;
@@ -115,7 +117,7 @@ async function estimatePlan(
   for (const { name: benchmark, items } of benchmarks) {
     for (const model of models) {
       const subject = await subjectOf(model, store);
-      for (const { name, method } of methods) {
+      for (const { name, method } of methodsOn(model.id, methods)) {
         const tokens = { input: 0, output: 0 };
         const cell = {
           benchmark,

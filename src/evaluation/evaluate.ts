@@ -13,7 +13,7 @@ import { progressOf, startRun } from "../runs/runs.js";
 import { DEFAULT_STORE, type Store, StoreError, withStore } from "../runs/store.js";
 import { answering, type Outcome } from "./answering.js";
 import { type EvalOptions, type Plan, planOf } from "./plan.js";
-import { cellKey, type EvalRecord, type Label } from "./record.js";
+import { cellKey, type EvalRecord, type Label, methodsOn } from "./record.js";
 import { type Report, reportOf } from "./report.js";
 
 export interface Evaluation extends Report {
@@ -47,7 +47,7 @@ function recordOf(
       hash: hashOfData(benchmark),
     })),
     models: subjects.map(({ model: { id, sampling, prices }, identity }) => ({ id, identity, sampling, prices })),
-    methods: methods.map(({ name, hash }) => ({ name, hash })),
+    methods: methods.map(({ name, hash, model }) => ({ name, hash, ...(model && { model }) })),
   };
 }
 
@@ -67,7 +67,7 @@ function* tasksOf(
       for (const item of items) {
         const { id, storyKey, problem, gold, tags } = item;
         const content = sha256(`${problem.story}\n${problem.question}`).slice(0, 12);
-        for (const { name, method } of methods) {
+        for (const { name, method } of methodsOn(model, methods)) {
           const label = {
             benchmark,
             model,
@@ -102,8 +102,9 @@ async function runPlan(plan: Plan, options: EvalOptions, store: Store): Promise<
   const subjects: Identified[] = [];
   for (const model of plan.models) subjects.push(await identified(model));
   const record = recordOf(plan, subjects, options);
-  const tasksEach = sum(record.benchmarks.map(({ items }) => items)) * plan.methods.length * plan.repeats;
-  const total = tasksEach * subjects.length;
+  const tasksOfMethod = sum(record.benchmarks.map(({ items }) => items)) * plan.repeats;
+  const tasksByModel = plan.models.map(({ id }) => tasksOfMethod * methodsOn(id, plan.methods).length);
+  const total = sum(tasksByModel);
   const run = await startRun(store, {
     kind: "eval",
     key: keyOf(record),
@@ -138,7 +139,7 @@ async function runPlan(plan: Plan, options: EvalOptions, store: Store): Promise<
       signal: options.signal,
       onResult,
     };
-    ending = await runTasks(tasksOf(plan, actor.model.id, index * tasksEach), running);
+    ending = await runTasks(tasksOf(plan, actor.model.id, sum(tasksByModel.slice(0, index))), running);
     await actor.model.close(); // a local model's memory is wanted for the next
     if (ending !== undefined) break;
   }

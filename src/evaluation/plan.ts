@@ -6,6 +6,7 @@ import { loadMethod, type NamedMethod } from "../methods/catalog.js";
 import type { Method } from "../methods/method.js";
 import type { OpenModel } from "../models/model.js";
 import { DEFAULT_MODEL, type ModelOptions, type OwnModel, openModel } from "../models/open.js";
+import { READER } from "../models/reader.js";
 import type { Limits } from "../runs/budget.js";
 
 export interface EvalOptions extends Selection, ModelOptions, Limits {
@@ -29,10 +30,12 @@ export interface EvalOptions extends Selection, ModelOptions, Limits {
 export interface Plan {
   benchmarks: Benchmark[];
   models: OpenModel[];
-  methods: NamedMethod[];
+  methods: (NamedMethod & { model?: string })[];
   seed: number;
   repeats: number;
 }
+
+export const defaultModelOf = (method: string): string => (method === "ledger" ? READER : DEFAULT_MODEL);
 
 function refuseTwins(kind: string, names: readonly string[]): void {
   const twin = names.find((name, index) => names.indexOf(name) !== index);
@@ -52,10 +55,11 @@ function checkCounts(options: EvalOptions): void {
 export async function planOf(options: EvalOptions): Promise<Plan> {
   checkCounts(options);
   const { seed = 0, repeats = 1 } = options;
-  const methods = await Promise.all(distinct(options.methods ?? ["zero-shot"]).map(loadMethod));
-  const models = await Promise.all(
-    distinct(options.models ?? [DEFAULT_MODEL]).map((model) => openModel(model, options)),
-  );
+  const named = await Promise.all(distinct(options.methods ?? ["zero-shot"]).map(loadMethod));
+  const modelSources = distinct(options.models ?? named.map(({ name }) => defaultModelOf(name)));
+  const eachHasItsOwn = !options.models && modelSources.length > 1;
+  const methods = eachHasItsOwn ? named.map((method) => ({ ...method, model: defaultModelOf(method.name) })) : named;
+  const models = await Promise.all(modelSources.map((model) => openModel(model, options)));
   const unpriced = options.maxCost === undefined ? undefined : models.find(({ prices, serial }) => !prices && !serial);
   if (unpriced) {
     throw new InputError({

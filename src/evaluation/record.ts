@@ -11,7 +11,8 @@ export interface EvalRecord {
   where?: Where;
   benchmarks: { name: string; items: number; hash: string }[];
   models: { id: string; identity: Readonly<Record<string, unknown>>; sampling: Settings; prices?: Prices }[];
-  methods: { name: string; hash: string }[];
+  /** A method that names a model runs on that one alone. */
+  methods: { name: string; hash: string; model?: string }[];
 }
 
 export interface CellName {
@@ -34,7 +35,12 @@ export interface Label extends CellName {
 
 export const cellKey = ({ benchmark, model, method }: CellName): string => `${benchmark}\n${model}\n${method}`;
 
+export const methodsOn = <T extends { model?: string }>(model: string, methods: readonly T[]): T[] =>
+  methods.filter((method) => (method.model ?? model) === model);
+
 export const cellsIn = ({ benchmarks, models, methods }: EvalRecord): CellName[] =>
   benchmarks.flatMap(({ name: benchmark }) =>
-    models.flatMap(({ id: model }) => methods.map(({ name: method }) => ({ benchmark, model, method }))),
+    models.flatMap(({ id: model }) =>
+      methodsOn(model, methods).map(({ name: method }) => ({ benchmark, model, method })),
+    ),
   );

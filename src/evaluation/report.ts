@@ -36,6 +36,8 @@ export interface Cell extends CellName, Summary {
   repeats?: { accuracies: number[]; deviation: number | null };
   /** The share of final answers that differ from the method's earlier answer. */
   changedAnswers?: number;
+  /** The share of answers for which the method fell back, such as on questions that no tracked fact fits. */
+  fallbacks?: number;
   served: string[];
   dropped: string[];
   warnings: string[];
@@ -72,6 +74,9 @@ function repeatsOf(scored: readonly Scored[]): Cell["repeats"] {
   return { accuracies, deviation: accuracies.length > 1 ? sampleStandardDeviation(accuracies) : null };
 }
 
+const shareOf = (flags: readonly (boolean | undefined)[]): number | undefined =>
+  meanOrNull(flags.flatMap((flag) => (flag === undefined ? [] : Number(flag)))) ?? undefined;
+
 function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], paidCalls }: Reporting): Cell {
   const { benchmark, model, method, scored, planned, unparsed, errors, calls, tokens, seconds, served, dropped } =
     tally;
@@ -100,8 +105,8 @@ function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], pa
     splits: Object.fromEntries(splits),
     measures: builtInOf(benchmark)?.measures?.(scored, record.seed) ?? {},
     repeats: record.repeats > 1 ? repeatsOf(scored) : undefined,
-    changedAnswers:
-      meanOrNull(scored.flatMap(({ changed }) => (changed === undefined ? [] : Number(changed)))) ?? undefined,
+    changedAnswers: shareOf(scored.map(({ changed }) => changed)),
+    fallbacks: shareOf(scored.map(({ fellBack }) => fellBack)),
     served,
     dropped,
     warnings: warningsOf(tally),

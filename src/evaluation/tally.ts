@@ -10,6 +10,7 @@ export interface Scored extends Marked {
   content: string;
   /** Whether the final answer differs from an earlier one, where the method gave one. */
   changed?: boolean;
+  fellBack?: boolean;
 }
 
 /** A cell's results, without their traces and texts. */
@@ -49,9 +50,21 @@ function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outc
     tally.unparsed++;
     tally.firstUnparsed ??= { item, cause: output.cause, reply: output.reply };
   }
-  const { answer = null, earlier } = output.status === "unparsed" ? {} : output;
+  const { answer = null, earlier, fellBack } = output.status === "unparsed" ? {} : output;
   const changed = earlier === undefined ? undefined : earlier !== answer;
-  tally.scored.push({ item, storyKey, content, tags, repeat, gold, choices, answer, score: output.score, changed });
+  tally.scored.push({
+    item,
+    storyKey,
+    content,
+    tags,
+    repeat,
+    gold,
+    choices,
+    answer,
+    score: output.score,
+    changed,
+    fellBack,
+  });
 }
 
 /** One for each benchmark, model and method of the run, even where nothing is done yet. */

@@ -5,6 +5,7 @@ import { hashOf } from "../base/hash.js";
 import { importModule, isModulePath } from "../base/modules.js";
 import { lookUp } from "../base/names.js";
 import { cot } from "./cot.js";
+import { ledger } from "./ledger/ledger.js";
 import type { Method } from "./method.js";
 import { perceptom } from "./perceptom.js";
 import { roletom, roletomNoReasoner, roletomNoSimulator } from "./roletom.js";
@@ -19,6 +20,7 @@ export const methods = {
   roletom,
   "roletom-no-simulator": roletomNoSimulator,
   "roletom-no-reasoner": roletomNoReasoner,
+  ledger,
 } as const satisfies Record<string, Method>;
 
 export interface NamedMethod {
@@ -31,7 +33,9 @@ export interface NamedMethod {
 /** The built-in methods share their prompts' parts, so they share one hash. */
 function hashOfPrompts(): string {
   const folder = new URL(".", import.meta.url);
-  const files = readdirSync(folder).filter((name) => /(?<!\.d)\.[jt]s$/.test(name));
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) =>
+    /(?<!\.d)\.[jt]s$/.test(name),
+  );
   return hashOf(files.sort().map((name) => readFileSync(new URL(name, folder), "utf8").replaceAll("\r", "")));
 }
 

@@ -18,6 +18,12 @@ export interface Answer {
   trace?: Trace;
   /** An answer that the method gave before its final one. */
   earlier?: string;
+  /** How the method read each sentence. */
+  readings?: readonly string[];
+  /** The number of the sentence that decided the answer. */
+  decidedBy?: number;
+  /** The method's own way did not apply, and it answered in a simpler one. */
+  fellBack?: boolean;
 }
 
 export type Tags = Readonly<Record<string, string | number | boolean>>;

@@ -57,7 +57,12 @@ function detailTable(cells: readonly Cell[]): string | undefined {
   const measures = distinct(cells.flatMap((cell) => Object.keys(cell.measures))).flatMap((name) =>
     shares(name, (cell) => cell.measures[name]),
   );
-  const rows = [...splits, ...measures, ...shares("answer changed in the last turn", (cell) => cell.changedAnswers)];
+  const rows = [
+    ...splits,
+    ...measures,
+    ...shares("answer changed in the last turn", (cell) => cell.changedAnswers),
+    ...shares("fell back", (cell) => cell.fallbacks),
+  ];
   return rows.length > 0 ? table(["", "n", ...cells.map(({ method }) => method)], rows) : undefined;
 }
 

@@ -1,0 +1,68 @@
+import { distinct, groupBy } from "../../base/lists.js";
+import { plain } from "../../base/text.js";
+import type { Update } from "../../beliefs/engine.js";
+import type { Book } from "./book.js";
+import type { Question } from "./notation.js";
+
+/** What a chain has of a story. With the rest in the last call, reality would leak back in. */
+export interface View {
+  sentences: string[];
+  /** Such as "ring = drawer, then vase". */
+  beliefs: string[];
+}
+
+/** Past this many sentences, a question on a fact's value gets only those that give it one. */
+const SHORT_VIEW = 8;
+const LONGEST_VIEW = 200;
+const MOST_FACTS = 4;
+
+/** The numbers of the sentences whose content reached the chain. */
+function reached(sentences: readonly string[], book: Book, updates: readonly Update[], holder: string[]): number[] {
+  const got = (update: Update) => update.reaches(holder);
+  const told = new Set(book.events.flatMap((event) => ("fact" in event ? `${event.sentence} ${event.fact}` : [])));
+  // An arrival's sightings are not what its sentence tells.
+  const bySentence = groupBy(
+    updates.filter(({ sentence, fact }) => told.has(`${sentence} ${fact}`)),
+    ({ sentence }) => sentence,
+  );
+  const learned = new Map(updates.filter(got).map(({ fact, value, sentence }) => [`${fact}=${value}`, sentence]));
+  const isKnown = (number: number) =>
+    (bySentence.get(number) ?? []).every(({ fact, value }) => (learned.get(`${fact}=${value}`) ?? 0) >= number);
+  const name = ` ${plain(holder.at(-1) ?? "")} `;
+
+  let following = true;
+  return sentences.flatMap((text, index) => {
+    const number = index + 1;
+    const spokenOf = book.speaksOf.get(number) ?? [];
+    const hasNews = bySentence.has(number) || spokenOf.length > 0;
+    if (hasNews) following = [number, ...spokenOf].every(isKnown);
+    // Background that comes after a missed event may describe it, unless it is about the holder.
+    return following || (!hasNews && ` ${plain(text)} `.includes(name)) ? number : [];
+  });
+}
+
+function historyOf(fact: string, updates: readonly Update[]): string {
+  const values = updates.flatMap((update) => (update.fact === fact ? update.value : []));
+  const steps = values.filter((value, index) => plain(value) !== plain(values[index - 1] ?? ""));
+  if (steps.length < 2) return `${fact} = ${steps[0] ?? "unknown"}`;
+  return `${fact} = ${steps[0]}, then ${steps.at(-1)}`;
+}
+
+export function viewOf(
+  sentences: readonly string[],
+  book: Book,
+  updates: readonly Update[],
+  { holder, fact, asks }: Question,
+): View {
+  const all = holder.length > 0 ? reached(sentences, book, updates, holder) : sentences.map((_, index) => index + 1);
+  const held = updates.filter((update) => update.reaches(holder));
+  const onFact = new Set(held.flatMap((update) => (update.fact === fact ? update.sentence : [])));
+  const narrow = asks !== "acts" && onFact.size > 0 && all.length > SHORT_VIEW;
+  const shown = narrow ? all.filter((number) => onFact.has(number)).slice(-SHORT_VIEW) : all.slice(-LONGEST_VIEW);
+  const others = narrow ? [] : held.map((update) => update.fact);
+  const facts = fact === undefined ? [] : distinct([fact, ...others.toReversed()]).slice(0, MOST_FACTS);
+  return {
+    sentences: shown.map((number) => sentences[number - 1] ?? ""),
+    beliefs: facts.map((name) => historyOf(name, held)),
+  };
+}
