@@ -1,7 +1,7 @@
 import { below, pick, type Random, shuffled } from "../../base/random.js";
 import type { Holder } from "../../beliefs/events.js";
 import { type Misread, Script } from "./script.js";
-import { NAMES, SETTINGS, type Setting, TOPICS, type Topic } from "./wording.js";
+import { type Setting, TESTING, type Topic } from "./wording.js";
 
 /** How the asked belief comes to be false. */
 export const DEVICES = ["absence", "distraction", "secret-watching", "truthful-talk", "lie"] as const;
@@ -100,7 +100,7 @@ function endWith(device: Device, stage: Stage, showings: Showings, { misses, spa
 
 /** A second object, which the mover handles at random moments up to the last change. */
 function addSecondObject({ script, topic, mover }: Stage, setting: Setting, random: Random): void {
-  const other = pick(TOPICS, random)(setting, random);
+  const other = pick(script.wording.topics, random)(setting, random);
   if (other.fact === topic.fact) return;
   let after = 0;
   for (const value of shuffled(other.values, random).slice(0, 1 + below(2, random))) {
@@ -111,19 +111,24 @@ function addSecondObject({ script, topic, mover }: Stage, setting: Setting, rand
 }
 
 /** Writes a story in which the holder's belief should be false or, in its twin, true. The engine checks that later. */
-export function plotOf({ order, device, short }: Brief, belief: "false" | "true", random: Random): Plot {
-  const setting = pick(SETTINGS, random);
-  const topics = TOPICS.map((make) => make(setting, random));
+export function plotOf(
+  { order, device, short }: Brief,
+  belief: "false" | "true",
+  random: Random,
+  wording = TESTING,
+): Plot {
+  const setting = pick(wording.settings, random);
+  const topics = wording.topics.map((make) => make(setting, random));
   // Someone who stays in the room could not go on missing what is in plain view.
   const topic = pick(device === "distraction" ? topics.filter(({ inView }) => !inView) : topics, random);
-  const [bystander = "", outsider = "", ...others] = shuffled(NAMES, random);
+  const [bystander = "", outsider = "", ...others] = shuffled(wording.names, random);
   const holder = others.slice(0, order);
   const [member = "", ...rest] = shuffled(holder, random);
   const mover = rest[0] !== undefined && random() < 0.25 ? rest[0] : outsider;
   const cast = shuffled([...new Set([...holder, bystander, mover])], random);
   const [stale = "", real = "", passing = "", unrelated = ""] = shuffled(topic.values, random);
   const values = { first: pick([real, unrelated], random), stale, real };
-  const script = new Script(setting.room, random);
+  const script = new Script(setting.room, random, wording);
   const stage: Stage = { script, topic, holder, cast, values, mover, passing };
 
   script.gather(cast);

@@ -1,6 +1,6 @@
 import { below, pick, type Random } from "../../base/random.js";
 import type { Change, StoryEvent } from "../../beliefs/events.js";
-import { PHRASES, type Topic } from "./wording.js";
+import type { Topic, Wording } from "./wording.js";
 
 type Unnumbered<Event> = Event extends StoryEvent ? Omit<Event, "sentence"> : never;
 
@@ -19,6 +19,7 @@ export class Script {
   constructor(
     readonly room: string,
     readonly random: Random,
+    readonly wording: Wording,
   ) {}
 
   get length(): number {
@@ -35,18 +36,21 @@ export class Script {
 
   gather(people: readonly string[]): void {
     this.#lines.push({
-      text: this.#oneOf(PHRASES.enter(people, this.room)),
+      text: this.#oneOf(this.wording.phrases.enter(people, this.room)),
       event: { kind: "enter", people, room: this.room },
     });
   }
 
   comeBack(person: string): void {
     const event = { kind: "enter", people: [person], room: this.room } as const;
-    this.#lines.push({ text: this.#oneOf(PHRASES.comeBack(person, this.room)), event });
+    this.#lines.push({ text: this.#oneOf(this.wording.phrases.comeBack(person, this.room)), event });
   }
 
   exit(...people: string[]): void {
-    this.#lines.push({ text: this.#oneOf(PHRASES.exit(people, this.room)), event: { kind: "exit", people } });
+    this.#lines.push({
+      text: this.#oneOf(this.wording.phrases.exit(people, this.room)),
+      event: { kind: "exit", people },
+    });
   }
 
   /** Whoever is still in the room leaves it. */
@@ -64,8 +68,8 @@ export class Script {
     const isFirst = !this.#lines.some(({ event }) => event?.kind === "change" && event.fact === fact);
     const clauses = [
       `${actor} ${this.#oneOf(isFirst ? topic.sets(value) : topic.changes(value))}`,
-      ...(misread.hidden ?? []).map((person) => this.#oneOf(PHRASES.hidden(person))),
-      ...(misread.assumed ?? []).map((person) => this.#oneOf(PHRASES.assumed(person))),
+      ...(misread.hidden ?? []).map((person) => this.#oneOf(this.wording.phrases.hidden(person))),
+      ...(misread.assumed ?? []).map((person) => this.#oneOf(this.wording.phrases.assumed(person))),
     ];
     this.#lines.splice(at, 0, {
       text: clauses.join(""),
@@ -74,9 +78,9 @@ export class Script {
   }
 
   tell(speaker: string, hearer: string, topic: Topic, value: string, believed: boolean): void {
-    const said = this.#oneOf(PHRASES.tell(speaker, hearer, topic.states(value)));
+    const said = this.#oneOf(this.wording.phrases.tell(speaker, hearer, topic.states(value)));
     this.#lines.push({
-      text: said + this.#oneOf(believed ? PHRASES.trust(hearer) : PHRASES.distrust(hearer)),
+      text: said + this.#oneOf(believed ? this.wording.phrases.trust(hearer) : this.wording.phrases.distrust(hearer)),
       event: {
         kind: "claim",
         fact: topic.fact,
@@ -90,7 +94,7 @@ export class Script {
 
   /** Puts a sentence that changes nothing at a random place after the first. */
   digress(person: string): void {
-    const text = this.#oneOf(PHRASES.aside(person));
+    const text = this.#oneOf(this.wording.phrases.aside(person));
     const at = 1 + below(this.length, this.random);
     if (!this.#lines.some((line) => line.text === text)) this.#lines.splice(at, 0, { text });
   }

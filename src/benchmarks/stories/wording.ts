@@ -1,6 +1,6 @@
 import { pick, type Random } from "../../base/random.js";
 
-export const NAMES = (
+const NAMES = (
   "Adaeze Anselm Bao Beatriz Caspian Dagny Darius Eleni Emeka Farid Freya Gideon Halima Hiro Ines Isidor Jamal " +
   "Jorun Kavya Kofi Leif Lucia Maren Mateo Nadia Nikhil Odile Omar Petra Quentin Rasheed Rosalind Sanjay Signe " +
   "Tomas Thandi Ulla Viktor Wanjiru Xavier Yuki Yusuf Zofia Zubin"
@@ -13,14 +13,14 @@ export interface Setting {
   surfaces: string[];
 }
 
-const setting = (room: string, things: string, containers: string, surfaces: string): Setting => ({
+export const setting = (room: string, things: string, containers: string, surfaces: string): Setting => ({
   room,
   things: things.split(", "),
   containers: containers.split(", "),
   surfaces: surfaces.split(", "),
 });
 
-export const SETTINGS = [
+const SETTINGS = [
   setting("boathouse", "compass, whistle, logbook", "locker, trunk, tackle box, barrel", "bench, ledge, stool, table"),
   setting(
     "bakery",
@@ -155,11 +155,11 @@ function colour(_: Setting, random: Random): Topic {
   };
 }
 
-export const TOPICS = [hiddenPlace, hiddenPlace, openPlace, contents, date, colour];
+const TOPICS = [hiddenPlace, hiddenPlace, openPlace, contents, date, colour];
 
-const listed = (people: readonly string[]): string => new Intl.ListFormat("en-GB").format(people);
+export const listed = (people: readonly string[]): string => new Intl.ListFormat("en-GB").format(people);
 
-export const PHRASES = {
+const PHRASES = {
   enter: (people: readonly string[], room: string) =>
     ["came into", "walked into", "arrived in", "gathered in"].map((verb) => `${listed(people)} ${verb} the ${room}`),
   comeBack: (person: string, room: string) => [
@@ -195,6 +195,17 @@ export const PHRASES = {
     "A church bell rang in the distance",
   ],
 };
+
+/** All the words that stories are written in. */
+export interface Wording {
+  names: readonly string[];
+  settings: readonly Setting[];
+  topics: readonly ((setting: Setting, random: Random) => Topic)[];
+  phrases: typeof PHRASES;
+}
+
+/** That of `stories`. The reader is tuned on another. */
+export const TESTING: Wording = { names: NAMES, settings: SETTINGS, topics: TOPICS, phrases: PHRASES };
 
 export const RULES = {
   seeing:
