@@ -8,6 +8,7 @@ import { cot } from "./cot.js";
 import { ledger } from "./ledger/ledger.js";
 import type { Method } from "./method.js";
 import { perceptom } from "./perceptom.js";
+import { rChar } from "./r-char.js";
 import { roletom, roletomNoReasoner, roletomNoSimulator } from "./roletom.js";
 import { simtom } from "./simtom.js";
 import { zeroShot } from "./zero-shot.js";
@@ -17,6 +18,7 @@ export const methods = {
   cot,
   simtom,
   perceptom,
+  "r-char": rChar,
   roletom,
   "roletom-no-simulator": roletomNoSimulator,
   "roletom-no-reasoner": roletomNoReasoner,
