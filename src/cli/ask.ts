@@ -24,7 +24,11 @@ async function action(file: string, question: string, { choices, rules, json, ..
   const answer = await ask(problem, { ...options, onPrepare, signal: interruptSignal("Interrupted.") }).finally(stop);
   if (json) printJson(answer);
   else print(answerText(problem, answer));
-  if (!options.model) note("\nThe embedded model is tiny, and mostly guesses. Name a stronger one with --model.");
+  const caution =
+    options.method === "ledger"
+      ? "The reader is small: check its readings."
+      : "The embedded model is tiny, and mostly guesses.";
+  if (!options.model) note(`\n${caution} Name a stronger model with --model.`);
 }
 
 export function addAsk(program: Command): void {
@@ -35,8 +39,8 @@ export function addAsk(program: Command): void {
     .argument("<question>")
     .option("--choices <a,b>", "the possible answers, separated by commas or by |", choiceList)
     .option("--rules <text>", "how the story's world works")
-    .option("--model <model>", "as for eval (default: the embedded one)")
-    .option("--method <method>", "as for eval", "roletom")
+    .option("--model <model>", "as for eval (default: reader for ledger, else the embedded one)")
+    .option("--method <method>", "as for eval", "ledger")
     .addOption(seedOption("decoding"));
   withModelSettings(command)
     .addOption(storeOption())

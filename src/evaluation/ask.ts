@@ -10,6 +10,7 @@ import { CallLog } from "../runs/call-log.js";
 import { logged } from "../runs/logged.js";
 import { withStore } from "../runs/store.js";
 import { answerOf } from "./answering.js";
+import { defaultModelOf } from "./plan.js";
 
 export interface AskOptions extends ModelOptions {
   model?: string | OwnModel | OpenModel;
@@ -20,7 +21,7 @@ export interface AskOptions extends ModelOptions {
 }
 
 /**
- * Answers one question on a story; by default with RoleToM on the embedded model, which also gives a belief trace.
+ * Answers one question on a story; by default with `ledger` on the reader, which also gives a belief trace.
  * It throws `Unparsed` where the model's reply cannot be used.
  */
 export async function ask(problem: Problem, options: AskOptions = {}): Promise<Answer> {
@@ -31,8 +32,8 @@ export async function ask(problem: Problem, options: AskOptions = {}): Promise<A
   if (problem.choices && new Set(problem.choices).size < 2) {
     throw new InputError({ problem: "there must be two or more different choices, or none" });
   }
-  const { method } = await loadMethod(options.method ?? "roletom");
-  const model = await openModel(options.model, options);
+  const { name, method } = await loadMethod(options.method ?? "ledger");
+  const model = await openModel(options.model ?? defaultModelOf(name), options);
   try {
     const subject = await identified(model);
     if (store === undefined) {

@@ -34,15 +34,19 @@ export interface ResultRow extends CellName {
   reason?: string;
   earlier?: string;
   trace?: Trace;
+  readings?: readonly string[];
+  decidedBy?: number;
+  fellBack?: boolean;
 }
 
 function rowOf({ label, usage, output, failure }: Result<Label, Outcome>): ResultRow {
   const { item, benchmark, model, method, repeat, gold, storyKey, tags } = label;
-  const { answer = null, reason, earlier, trace } = output && output.status !== "unparsed" ? output : {};
+  const { answer = null, reason, earlier, trace, readings, decidedBy, fellBack } = output && output.status !== "unparsed" ? output : {};
   const cause = output?.status === "unparsed" ? output.cause : failure;
   const outcome = { status: output?.status ?? ("error" as const), answer, gold, score: output?.score ?? null, cause };
   const cost = { calls: usage.calls.length, tokens: usage.tokens, seconds: usage.seconds };
-  return { item, benchmark, model, method, repeat, ...outcome, storyKey, ...cost, tags, reason, earlier, trace };
+  const workings = { reason, earlier, trace, readings, decidedBy, fellBack };
+  return { item, benchmark, model, method, repeat, ...outcome, storyKey, ...cost, tags, ...workings };
 }
 
 /** The report of a stored run: its id, the start of its id, or "last". `by` names the tags to split by. */

@@ -1,5 +1,5 @@
 import { groupBy } from "../../base/lists.js";
-import { nameOf, type Trace } from "../../beliefs/trace.js";
+import { nameOf } from "../../beliefs/trace.js";
 import type { Answer, Problem } from "../../problems/problem.js";
 import { sentencesOf } from "../../problems/sentences.js";
 
@@ -12,8 +12,11 @@ function wrapped(text: string, indent: string): string {
   return lines.join(`\n${indent}`);
 }
 
-/** The story, with each belief shown under the sentence after which it changes. */
-export function traceText({ story, question }: Problem, trace: Trace): string {
+/** The story. Under each sentence are its reading, and the beliefs that change after it. */
+export function traceText(
+  { story, question }: Problem,
+  { trace = [], readings }: Pick<Answer, "trace" | "readings">,
+): string {
   const bySentence = groupBy(trace, ({ sentence }) => sentence);
   const held = new Map<string, string | null>();
   const lines = sentencesOf(story).sentences.flatMap((sentence, index) => {
@@ -23,13 +26,16 @@ export function traceText({ story, question }: Problem, trace: Trace): string {
       held.set(name, value);
       return `       -> ${wrapped(`${name}: ${value ?? "not known yet"}`, " ".repeat(10))}`;
     });
-    return [`${String(index + 1).padStart(3)}. ${wrapped(sentence, "     ")}`, ...changes];
+    const reading = readings?.[index];
+    const read = reading === undefined ? [] : [`       read: ${wrapped(reading, " ".repeat(13))}`];
+    return [`${String(index + 1).padStart(3)}. ${wrapped(sentence, "     ")}`, ...read, ...changes];
   });
   return lines.join("\n");
 }
 
-export function answerText(problem: Problem, { answer, reason, trace }: Answer): string {
-  const traced = trace && `Belief trace (an arrow marks each change):\n${traceText(problem, trace)}\n`;
+export function answerText(problem: Problem, { answer, reason, trace, readings }: Answer): string {
+  const traced =
+    (trace || readings) && `Belief trace (an arrow marks each change):\n${traceText(problem, { trace, readings })}\n`;
   const parts = [
     traced,
     `Question: ${problem.question}`,

@@ -33,13 +33,13 @@ function callsText(calls: ItemDetail["calls"]): string[] {
 export const itemText = (details: readonly ItemDetail[]): string =>
   details
     .map(({ item, result, calls }) => {
-      const { benchmark, model, method, repeat, status, answer, gold, cause, trace } = result;
+      const { benchmark, model, method, repeat, status, answer, gold, cause, trace, readings } = result;
       const title = `=== ${item.id} of ${benchmark}: ${method} by ${model}${repeat > 0 ? `, repeat ${repeat + 1}` : ""} (${counted(calls.length, "call")})`;
       const verdict = `${status}: ${cause ?? `answered "${answer}"`}; the gold is "${gold}"`;
       return [
         `${title}\n${verdict}`,
         ...callsText(calls),
-        ...(trace ? [`--- trace\n${traceText(item.problem, trace)}`] : []),
+        ...(trace || readings ? [`--- trace\n${traceText(item.problem, { trace, readings })}`] : []),
       ].join("\n\n");
     })
     .join("\n\n");

@@ -1,8 +1,9 @@
 import { distinct, groupBy } from "../../base/lists.js";
 import { counted } from "../../base/text.js";
-import { builtInOf } from "../../benchmarks/catalog.js";
+import { BUILT_IN, builtInOf } from "../../benchmarks/catalog.js";
 import type { Cell, Report } from "../../evaluation/report.js";
 import type { Summary } from "../../evaluation/summary.js";
+import { READER } from "../../models/reader.js";
 import { print, printJson, warn } from "../output.js";
 import { percent, table } from "../table.js";
 import { intervalText, money, thousands } from "./figures.js";
@@ -77,6 +78,9 @@ export function reportText({
     detailTable(group),
   ]);
   const caveats = distinct(cells.flatMap(({ benchmark }) => builtInOf(benchmark)?.caveat ?? []));
+  if (cells.some(({ benchmark, model }) => model === READER && builtInOf(benchmark) === BUILT_IN.stories)) {
+    caveats.push("The reader was tuned on the generator of these stories, with other names and wording.");
+  }
   const spent =
     paid && ` Paid now: ${counted(paid.calls, "call")}${paid.cost > 0 ? `, costing ${money(paid.cost)}` : ""}.`;
   const legend = `Figures are in %, with 95% intervals by story. ${CHANCE_MARK} marks those not told apart from chance.`;
