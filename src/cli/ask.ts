@@ -24,11 +24,12 @@ async function action(file: string, question: string, { choices, rules, json, ..
   const answer = await ask(problem, { ...options, onPrepare, signal: interruptSignal("Interrupted.") }).finally(stop);
   if (json) printJson(answer);
   else print(answerText(problem, answer));
-  const caution =
-    options.method === "ledger"
-      ? "The reader is small: check its readings."
-      : "The embedded model is tiny, and mostly guesses.";
-  if (!options.model) note(`\n${caution} Name a stronger model with --model.`);
+  if (options.model) return;
+  note(
+    answer.readings
+      ? "\nThe reader is small, so check its readings. For a stronger one: --method ledger --model MODEL."
+      : "\nThe embedded model is tiny, and mostly guesses. Name a stronger one with --model.",
+  );
 }
 
 export function addAsk(program: Command): void {
@@ -40,7 +41,7 @@ export function addAsk(program: Command): void {
     .option("--choices <a,b>", "the possible answers, separated by commas or by |", choiceList)
     .option("--rules <text>", "how the story's world works")
     .option("--model <model>", "as for eval (default: reader for ledger, else the embedded one)")
-    .option("--method <method>", "as for eval", "ledger")
+    .option("--method <method>", "as for eval (default: ledger; with --model, roletom)")
     .addOption(seedOption("decoding"));
   withModelSettings(command)
     .addOption(storeOption())

@@ -21,7 +21,8 @@ export interface AskOptions extends ModelOptions {
 }
 
 /**
- * Answers one question on a story; by default with `ledger` on the reader, which also gives a belief trace.
+ * Answers one question on a story, with a belief trace: by default with `ledger` on the reader, and with RoleToM on a
+ * model that is not tuned for a method.
  * It throws `Unparsed` where the model's reply cannot be used.
  */
 export async function ask(problem: Problem, options: AskOptions = {}): Promise<Answer> {
@@ -32,9 +33,10 @@ export async function ask(problem: Problem, options: AskOptions = {}): Promise<A
   if (problem.choices && new Set(problem.choices).size < 2) {
     throw new InputError({ problem: "there must be two or more different choices, or none" });
   }
-  const { name, method } = await loadMethod(options.method ?? "ledger");
-  const model = await openModel(options.model ?? defaultModelOf(name), options);
+  const named = options.method === undefined ? undefined : await loadMethod(options.method);
+  const model = await openModel(options.model ?? defaultModelOf(named?.name ?? "ledger"), options);
   try {
+    const { method } = named ?? (await loadMethod(model.tunedFor ?? "roletom"));
     const subject = await identified(model);
     if (store === undefined) {
       return await answerOf(method, problem, {

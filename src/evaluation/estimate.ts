@@ -72,8 +72,8 @@ function standInText(output: Output | undefined, mark: string): string {
 }
 
 /** A reply of the right shape and a likely size, so that a method goes on to its next call. */
-function standIn({ messages, output, maxTokens = Infinity }: Request, mark: string): Reply {
-  const text = standInText(output, mark);
+function standIn({ messages, output, maxTokens = Infinity, typical }: Request, mark: string): Reply {
+  const text = typical ?? standInText(output, mark);
   return {
     text,
     stop: "end",
@@ -100,7 +100,7 @@ async function estimatePlan(
       const { key, request } = keyed(given, subject, draw);
       const logged = log?.find(key)?.reply;
       const name = key.toString("hex");
-      const reply = logged ?? standIn(request, name.slice(0, 10));
+      const reply = logged ?? standIn({ ...request, typical: given.typical }, name.slice(0, 10));
       cell.calls++;
       if (logged || made.has(name)) cell.cachedCalls++;
       else

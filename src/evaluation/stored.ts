@@ -41,7 +41,15 @@ export interface ResultRow extends CellName {
 
 function rowOf({ label, usage, output, failure }: Result<Label, Outcome>): ResultRow {
   const { item, benchmark, model, method, repeat, gold, storyKey, tags } = label;
-  const { answer = null, reason, earlier, trace, readings, decidedBy, fellBack } = output && output.status !== "unparsed" ? output : {};
+  const {
+    answer = null,
+    reason,
+    earlier,
+    trace,
+    readings,
+    decidedBy,
+    fellBack,
+  } = output && output.status !== "unparsed" ? output : {};
   const cause = output?.status === "unparsed" ? output.cause : failure;
   const outcome = { status: output?.status ?? ("error" as const), answer, gold, score: output?.score ?? null, cause };
   const cost = { calls: usage.calls.length, tokens: usage.tokens, seconds: usage.seconds };

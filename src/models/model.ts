@@ -51,6 +51,8 @@ export interface Request extends Sampling {
   sample?: number;
   /** For decoding above temperature 0. A run sets it from its own seed. */
   seed?: number;
+  /** A typical reply, which a dry run goes on from. No model gets it. */
+  typical?: string;
 }
 
 export interface Tokens {

@@ -33,6 +33,9 @@ export interface ReadStory {
 
 const LONGEST_READING = { tokens: 60, characters: 240 };
 
+// For dry runs. The question is one that needs a last call, so that an estimate errs on the high side.
+const TYPICAL = { sentence: "Ana: ring = vase", question: "Ana: ring (acts)" };
+
 export const isTuned = (model: Model): boolean => model.tunedFor === "ledger";
 
 export const guided = (model: Model, ...turns: readonly Message[]): Message[] => [
@@ -46,13 +49,15 @@ const limitOf = (model: Model) => (isTuned(model) ? { maxTokens: LONGEST_READING
 async function readNext(read: readonly Line[], rest: readonly string[], model: Model): Promise<Line[]> {
   if (isTuned(model)) {
     const [sentence = ""] = rest;
-    const { text, stop } = await model.generate({ messages: sentenceTurns(read, sentence), ...limitOf(model) });
+    const messages = sentenceTurns(read, sentence);
+    const { text, stop } = await model.generate({ messages, typical: TYPICAL.sentence, ...limitOf(model) });
     // Of a reading that was cut off, the last event may not be whole.
     const whole = stop === "end" ? text : text.replace(/;?[^;]*$/, "");
     return [{ sentence, reading: whole.trim() || NOTHING }];
   }
   const shape = bySentence(rest, textUpTo(LONGEST_READING.characters));
-  const { value } = await askJson(model, { messages: guided(model, passageTurn(read, rest)) }, shape);
+  const typical = JSON.stringify(Object.fromEntries(rest.map((_, index) => [index + 1, TYPICAL.sentence])));
+  const { value } = await askJson(model, { messages: guided(model, passageTurn(read, rest)), typical }, shape);
   return rest.map((sentence, index) => ({ sentence, reading: value[index + 1]?.trim() || NOTHING }));
 }
 
@@ -89,7 +94,7 @@ export function askedOf({ holder, fact, asks }: Question, { people, facts }: Cas
 
 export async function readQuestion(question: string, { cast }: ReadStory, model: Model): Promise<Question> {
   const messages = guided(model, questionTurn(question, cast.facts.all));
-  const reading = await askText(model, { messages, ...limitOf(model) });
+  const reading = await askText(model, { messages, typical: TYPICAL.question, ...limitOf(model) });
   const parsed = questionIn(reading);
   if (!parsed) throw new Unparsed("the question's reading is not in the ledger's notation", reading);
   return askedOf(parsed, cast);

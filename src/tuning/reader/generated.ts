@@ -8,7 +8,7 @@ import { errandOf } from "./errands.js";
 import type { Asked, Scene } from "./scenes.js";
 import { list, TRAINING } from "./wording.js";
 
-function readingOf(event: StoryEvent | undefined): string {
+export function readingOf(event: StoryEvent | undefined): string {
   if (!event) return NOTHING;
   if (event.kind === "enter") return `${event.people.join(", ")} enters ${event.room}`;
   if (event.kind === "exit") return `${event.people.join(", ")} leaves`;
