@@ -97,6 +97,14 @@ describe("local:", () => {
     ).toMatchObject({ text, stop: "end" });
   });
 
+  it("gives the likeliest reply, in whatever order they come", async () => {
+    const replies = ["The capital is Berlin.", "The capital is Paris.", "The capital is Paris. Zxq vrk", "Bananas"];
+    for (const order of [replies, replies.toReversed()]) {
+      const request = asking("What is the capital of France?", { output: { kind: "likeliest", replies: order } });
+      expect((await generate(request)).text).toBe("The capital is Paris.");
+    }
+  });
+
   it("keeps to a schema's bounds, ranges and unions, even when sampling wildly", async () => {
     const Shape = z.object({
       name: z.string().min(2).max(6),
