@@ -2,8 +2,9 @@
 import { limited, overhead, scale, startup } from "./harness.js";
 import { ledger } from "./ledger.js";
 import { local } from "./local.js";
+import { scenes } from "./scenes.js";
 
-const BENCHMARKS = { overhead, scale, limited, startup, local, ledger };
+const BENCHMARKS = { overhead, scale, limited, startup, local, ledger, scenes };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (names.every((name) => Object.hasOwn(BENCHMARKS, name))) {

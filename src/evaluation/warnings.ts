@@ -1,5 +1,7 @@
 import { groupBy } from "../base/lists.js";
 import { counted, excerpt, labelOf } from "../base/text.js";
+import { builtInOf } from "../benchmarks/catalog.js";
+import { usageWarnings } from "../runs/usage.js";
 import type { Scored, Tally } from "./tally.js";
 
 const SAME_POSITION = { share: 0.9, from: 10, aboveGold: 0.15 };
@@ -7,8 +9,10 @@ const MANY_UNPARSED = 0.05;
 
 /** Such a model's score says where the gold stood, not what it understood. */
 function positionWarning(scored: readonly Scored[]): string | undefined {
-  const chosen = scored.flatMap(({ choices, answer, gold }) =>
-    choices && answer !== null ? { position: choices.indexOf(answer), goldPosition: choices.indexOf(gold) } : [],
+  const chosen = scored.flatMap(({ choices, answerForm, answer, gold }) =>
+    choices && !answerForm && answer !== null
+      ? { position: choices.indexOf(answer), goldPosition: choices.indexOf(gold) }
+      : [],
   );
   const [top] = [...groupBy(chosen, ({ position }) => position)].sort(
     ([, one], [, other]) => other.length - one.length,
@@ -22,17 +26,8 @@ function positionWarning(scored: readonly Scored[]): string | undefined {
 }
 
 /** What a reader of a cell's figures must know. */
-export function warningsOf({
-  scored,
-  unparsed,
-  errors,
-  firstError,
-  firstUnparsed,
-  cutOff,
-  served,
-  dropped,
-  warnings,
-}: Tally): string[] {
+export function warningsOf(tally: Tally): string[] {
+  const { benchmark, scored, unparsed, errors, firstError, firstUnparsed } = tally;
   const all = [
     firstError &&
       `${counted(errors, "item")} got no reply and ${errors === 1 ? "is" : "are"} not scored. Item ${firstError.item}: ${firstError.cause}`,
@@ -40,10 +35,8 @@ export function warningsOf({
       unparsed >= MANY_UNPARSED * scored.length &&
       `${unparsed} of ${scored.length} results are unparsed and score 0. Item ${firstUnparsed.item}: ${firstUnparsed.cause}: ${JSON.stringify(excerpt(firstUnparsed.reply))}`,
     positionWarning(scored),
-    cutOff > 0 && `${counted(cutOff, "reply", "replies")} ran into the token limit (--max-tokens, or the context)`,
-    served.length > 1 && `the replies came from several models: ${served.join(", ")}`,
-    dropped.length > 0 && `the server does not take ${dropped.join(" or ")}, so calls went without`,
-    ...warnings,
+    builtInOf(benchmark)?.warning?.(scored),
+    ...usageWarnings(tally),
   ];
   return all.filter((warning) => typeof warning === "string");
 }

@@ -6,6 +6,7 @@ const NAMES = {
   question: ["question", "query", "prompt", "input"],
   answer: ["answer", "target", "gold", "correctanswer", "correct", "label", "expected", "answerkey", "solution"],
   choices: ["choices", "options", "choice", "option", "candidates", "answerchoices"],
+  answerForm: ["answerform"],
   id: ["id", "itemid"],
   storyKey: ["storykey", "storyid"],
   rules: ["rules"],
@@ -19,7 +20,7 @@ export const REQUIRED: readonly Field[] = ["story", "question", "answer"];
 
 const CHOICE_COLUMN = /^(?:(?:choice|option|opt|answer|ans)s?([a-z]|\d{1,2})|([a-z]))$/;
 
-const folded = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+export const folded = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 const namedFor = (field: Field, names: readonly string[]): string[] =>
   names.filter((name) => (NAMES[field] as readonly string[]).includes(folded(name)));
