@@ -1,0 +1,41 @@
+"""Tells, before the weights are loaded, whether a training fits in memory."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import torch
+from transformers import PreTrainedConfig
+
+from report import InputError
+
+GIB = 2**30
+# A container's limit, under either version of control groups.
+LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def free_bytes(device: torch.device) -> int:
+    if device.type == "cuda":
+        return torch.cuda.mem_get_info(device)[0]
+    free: int = psutil.virtual_memory().available
+    for name in LIMIT_FILES:
+        with suppress(OSError, ValueError):
+            free = min(free, int(Path(name).read_text()) - psutil.Process().memory_info().rss)
+    return free
+
+
+def step_bytes(config: PreTrainedConfig, layers: int, tokens: int, reply_tokens: int, dtype: torch.dtype) -> int:
+    """About what a step keeps for its backward pass, through `layers` layers."""
+    width = config.hidden_size
+    inner = getattr(config, "intermediate_size", None) or 4 * width
+    activations = layers * tokens * (10 * width + 5 * inner) * dtype.itemsize
+    logits = 3 * reply_tokens * config.vocab_size * torch.float32.itemsize
+    return int(activations + logits)
+
+
+def check_memory(needed: int, free: int) -> None:
+    if needed > free:
+        raise InputError(
+            f"this training needs about {needed / GIB:.1f} GiB of memory, and {free / GIB:.1f} GiB is free",
+            "Use a smaller model, shorter rows, a lower --batch-tokens or fewer --top-layers.",
+        )

@@ -1,0 +1,58 @@
+"""The runner's command line."""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Path
+    out: Path
+    model: str
+    revision: str | None
+    weights: str | None
+    chat_template: Path | None
+    from_adapter: Path | None
+    rank: int | None
+    alpha: int | None
+    top_layers: int | None
+    rate: float
+    epochs: float
+    max_steps: int | None
+    batch_tokens: int
+    max_length: int | None
+    seed: int
+    save_as: str
+    checkpoint_minutes: float
+    fresh: bool
+
+    @property
+    def source(self) -> str:
+        """Where the base model's files are read from."""
+        return self.weights or self.model
+
+
+def parse_settings() -> Settings:
+    parser = argparse.ArgumentParser(description="Train a LoRA adapter on chat and ranking rows.")
+    add = parser.add_argument
+    add("data", type=Path, help="rows in JSON Lines")
+    add("--out", type=Path, required=True, help="the adapter's folder")
+    add("--model", required=True, help="the base model: a hub name or a folder")
+    add("--revision", help="the base model's commit on the hub")
+    add("--weights", help="a folder that already holds the base model's files")
+    add("--chat-template", type=Path, help="a Jinja file to use in place of the model's template")
+    add("--from-adapter", type=Path, help="an adapter whose weights to start from")
+    add("--rank", type=int, help="default: 8")
+    add("--alpha", type=int, help="default: twice the rank")
+    add("--top-layers", type=int, help="train only this many of the last layers")
+    add("--rate", type=float, default=5e-4, help="the peak learning rate")
+    add("--epochs", type=float, default=1.0)
+    add("--max-steps", type=int, help="train for this many steps, whatever --epochs says")
+    add("--batch-tokens", type=int, default=512, help="tokens in a step, on each device")
+    add("--max-length", type=int, help="refuse rows of more tokens; default: the model's context")
+    add("--seed", type=int, default=0)
+    add("--save-as", choices=["f16", "f32"], default="f16")
+    add("--checkpoint-minutes", type=float, default=3.0)
+    add("--fresh", action="store_true", help="replace an earlier training in --out")
+    return Settings(**vars(parser.parse_args()))
