@@ -1,5 +1,7 @@
-"""Tells, before the weights are loaded, whether a training fits in memory."""
+"""Whether a training fits in memory, and how it reuses that memory."""
 
+import ctypes
+import platform
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,3 +41,12 @@ def check_memory(needed: int, free: int) -> None:
             f"this training needs about {needed / GIB:.1f} GiB of memory, and {free / GIB:.1f} GiB is free",
             "Use a smaller model, shorter rows, a lower --batch-tokens or fewer --top-layers.",
         )
+
+
+def keep_freed_memory() -> None:
+    """glibc hands each step's activations back to the system, and faulting them in again takes a sixth of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4  # malloc.h
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, -1)
+        libc.mallopt(mmap_max, 0)

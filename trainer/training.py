@@ -10,7 +10,7 @@ from adapter import add_adapter, save_adapter
 from base_model import context_of, count_parameters, load_config, load_encoder, load_weights
 from callbacks import Checkpoints, Progress
 from examples import check_lengths, encode_rows
-from memory import check_memory, free_bytes, step_bytes
+from memory import check_memory, free_bytes, keep_freed_memory, step_bytes
 from output import Output
 from packed_trainer import PackedTrainer, training_arguments
 from report import emit
@@ -57,6 +57,7 @@ def train(settings: Settings, rows: dict[int, Row], output: Output) -> dict[str,
 
     transformers.set_seed(settings.seed)
     model = add_adapter(load_weights(settings, dtype, args.device), settings)
+    keep_freed_memory()
     with args.main_process_first():
         if args.should_save:
             output.begin(fresh=settings.fresh)
