@@ -25,6 +25,8 @@ def run(settings: Settings) -> None:
 
 def main() -> int:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # A thread that spins for long while it waits halves the speed on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         run(parse_settings())
