@@ -7,7 +7,7 @@ import { findRun, type Run } from "../runs/runs.js";
 import { DEFAULT_STORE, type Store, withStore } from "../runs/store.js";
 import { differenceInterval, type Interval } from "../stats/intervals.js";
 import { holm, signFlipTest } from "../stats/tests.js";
-import { type CellName, cellKey, type EvalRecord } from "./record.js";
+import { type CellName, cellKey, EVAL, type EvalRecord } from "./record.js";
 import type { Reading } from "./stored.js";
 import { byStory, perItem, type Summary, summaryOf } from "./summary.js";
 import { type Scored, type Tally, talliesOf } from "./tally.js";
@@ -63,7 +63,8 @@ function entriesOf(store: Store, runs: readonly Run<EvalRecord>[]): Entry[] {
     talliesOf(store, run).map((tally) => {
       const { identity, sampling } = run.record.models.find(({ id }) => id === tally.model) ?? {};
       const subject = hashOf([tally.model, identity, sampling]);
-      const system = hashOf([subject, run.record.methods.find(({ name }) => name === tally.method)]);
+      const { name, hash } = run.record.methods.find(({ name }) => name === tally.method) ?? {};
+      const system = hashOf([subject, name, hash]);
       const rerun = seen.get(system + cellKey(tally)) ?? 0;
       seen.set(system + cellKey(tally), rerun + 1);
       if (!rows.includes(system + rerun)) rows.push(system + rerun);
@@ -158,7 +159,7 @@ function comparisonOf(entries: readonly Entry[], { baseline, measures: wanted = 
 /** Merges stored runs, and tests every cell against its baseline. */
 export function compare(runs: readonly string[], options: CompareOptions = {}): Promise<Comparison> {
   return withStore(options.store ?? DEFAULT_STORE, "read", (opened) => {
-    const found = new Map(runs.map((name) => findRun<EvalRecord>(opened, name)).map((run) => [run.id, run]));
+    const found = new Map(runs.map((name) => findRun<EvalRecord>(opened, name, EVAL)).map((run) => [run.id, run]));
     return comparisonOf(entriesOf(opened, [...found.values()]), options);
   });
 }

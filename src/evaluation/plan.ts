@@ -6,9 +6,11 @@ import { loadMethod, type NamedMethod } from "../methods/catalog.js";
 import type { Method } from "../methods/method.js";
 import type { OpenModel } from "../models/model.js";
 import { DEFAULT_MODEL, type ModelOptions, type OwnModel, openModel } from "../models/open.js";
-import type { Limits } from "../runs/budget.js";
+import { READER } from "../models/reader.js";
+import { checkPrices } from "../runs/budget.js";
+import type { RunOptions } from "../runs/conduct.js";
 
-export interface EvalOptions extends Selection, ModelOptions, Limits {
+export interface EvalOptions extends Selection, ModelOptions, RunOptions {
   /** Names, files or modules. By default, "stories". */
   benchmarks?: readonly (string | Benchmark)[];
   models?: readonly (string | OwnModel | OpenModel)[];
@@ -16,12 +18,6 @@ export interface EvalOptions extends Selection, ModelOptions, Limits {
   methods?: readonly (string | Method)[];
   /** How many times to ask each item. */
   repeats?: number;
-  /** Makes a new run that replays no earlier call. */
-  fresh?: boolean;
-  /** The store's folder. */
-  store?: string;
-  /** Of those done, `resumed` were done before, and `replayed` needed no new call. */
-  onProgress?(progress: { run: string; done: number; total: number; resumed: number; replayed: number }): void;
   /** What the user should know before the run starts. */
   onNote?(note: string): void;
 }
@@ -29,10 +25,12 @@ export interface EvalOptions extends Selection, ModelOptions, Limits {
 export interface Plan {
   benchmarks: Benchmark[];
   models: OpenModel[];
-  methods: NamedMethod[];
+  methods: (NamedMethod & { model?: string })[];
   seed: number;
   repeats: number;
 }
+
+export const defaultModelOf = (method: string): string => (method === "ledger" ? READER : DEFAULT_MODEL);
 
 function refuseTwins(kind: string, names: readonly string[]): void {
   const twin = names.find((name, index) => names.indexOf(name) !== index);
@@ -52,17 +50,12 @@ function checkCounts(options: EvalOptions): void {
 export async function planOf(options: EvalOptions): Promise<Plan> {
   checkCounts(options);
   const { seed = 0, repeats = 1 } = options;
-  const methods = await Promise.all(distinct(options.methods ?? ["zero-shot"]).map(loadMethod));
-  const models = await Promise.all(
-    distinct(options.models ?? [DEFAULT_MODEL]).map((model) => openModel(model, options)),
-  );
-  const unpriced = options.maxCost === undefined ? undefined : models.find(({ prices, serial }) => !prices && !serial);
-  if (unpriced) {
-    throw new InputError({
-      problem: `--max-cost needs the prices of ${unpriced.id}`,
-      fix: "Give them in mentalize.config.json.",
-    });
-  }
+  const named = await Promise.all(distinct(options.methods ?? ["zero-shot"]).map(loadMethod));
+  const modelSources = distinct(options.models ?? named.map(({ name }) => defaultModelOf(name)));
+  const eachHasItsOwn = !options.models && modelSources.length > 1;
+  const methods = eachHasItsOwn ? named.map((method) => ({ ...method, model: defaultModelOf(method.name) })) : named;
+  const models = await Promise.all(modelSources.map((model) => openModel(model, options)));
+  checkPrices(models, options);
 
   const sources = distinct(options.benchmarks ?? ["stories"]);
   const loaded: Benchmark[] = [];

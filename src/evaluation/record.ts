@@ -1,17 +1,15 @@
 import type { Where } from "../benchmarks/sample.js";
-import type { Prices, Settings } from "../models/model.js";
 import type { Tags } from "../problems/problem.js";
+import type { RunRecord } from "../runs/record.js";
+
+/** The kind of an evaluation's run. */
+export const EVAL = "eval";
 
 /** What reproduces an evaluation. */
-export interface EvalRecord {
-  version: string;
-  seed: number;
+export interface EvalRecord extends RunRecord {
   repeats: number;
   limit?: number;
   where?: Where;
-  benchmarks: { name: string; items: number; hash: string }[];
-  models: { id: string; identity: Readonly<Record<string, unknown>>; sampling: Settings; prices?: Prices }[];
-  methods: { name: string; hash: string }[];
 }
 
 export interface CellName {
@@ -34,7 +32,12 @@ export interface Label extends CellName {
 
 export const cellKey = ({ benchmark, model, method }: CellName): string => `${benchmark}\n${model}\n${method}`;
 
+export const methodsOn = <T extends { model?: string }>(model: string, methods: readonly T[]): T[] =>
+  methods.filter((method) => (method.model ?? model) === model);
+
 export const cellsIn = ({ benchmarks, models, methods }: EvalRecord): CellName[] =>
   benchmarks.flatMap(({ name: benchmark }) =>
-    models.flatMap(({ id: model }) => methods.map(({ name: method }) => ({ benchmark, model, method }))),
+    models.flatMap(({ id: model }) =>
+      methodsOn(model, methods).map(({ name: method }) => ({ benchmark, model, method })),
+    ),
   );

@@ -11,7 +11,7 @@ export type Prompt = Omit<Request, "output">;
 const RAISE_LIMIT = "raise --max-tokens";
 
 /** The text of a reply that has any. */
-function textOf({ text, stop, thinking }: Reply): string {
+export function textOf({ text, stop, thinking }: Reply): string {
   if (stop === "refusal") throw new Unparsed("the model refused", text);
   if (text.trim()) return text;
   if (stop === "length") throw new Unparsed(`thinking used up the token limit; ${RAISE_LIMIT}`, thinking ?? "");
@@ -42,6 +42,14 @@ export async function askAnswer(model: Model, prompt: Prompt, choices?: readonly
   const settled = resolveChoice(second, choices);
   if (settled === undefined) throw new Unparsed("the reply gives no one choice", second);
   return settled;
+}
+
+/** The likeliest of several replies. A back end with no probabilities lists them, and asks for one. */
+export async function askLikeliest(model: Model, prompt: Prompt, replies: readonly string[]): Promise<string> {
+  const text = wholeTextOf(await model.generate({ ...prompt, output: { kind: "likeliest", replies } }));
+  const reply = resolveChoice(text, replies);
+  if (reply === undefined) throw new Unparsed("the reply gives no one choice", text);
+  return reply;
 }
 
 const closers = (text: string): number => text.match(/[\]}]/g)?.length ?? 0;
