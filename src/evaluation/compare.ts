@@ -63,7 +63,8 @@ function entriesOf(store: Store, runs: readonly Run<EvalRecord>[]): Entry[] {
     talliesOf(store, run).map((tally) => {
       const { identity, sampling } = run.record.models.find(({ id }) => id === tally.model) ?? {};
       const subject = hashOf([tally.model, identity, sampling]);
-      const system = hashOf([subject, run.record.methods.find(({ name }) => name === tally.method)]);
+      const { name, hash } = run.record.methods.find(({ name }) => name === tally.method) ?? {};
+      const system = hashOf([subject, name, hash]);
       const rerun = seen.get(system + cellKey(tally)) ?? 0;
       seen.set(system + cellKey(tally), rerun + 1);
       if (!rows.includes(system + rerun)) rows.push(system + rerun);

@@ -18,7 +18,7 @@ import { listRuns } from "../runs/runs.js";
 import { DEFAULT_STORE, type Store, storeExists, withStore } from "../runs/store.js";
 import { answerOf } from "./answering.js";
 import { type EvalOptions, type Plan, planOf } from "./plan.js";
-import type { CellName } from "./record.js";
+import { type CellName, methodsOn } from "./record.js";
 
 export interface EstimatedCell extends CellName {
   n: number;
@@ -66,13 +66,14 @@ function sampleOf(schema: Schema, mark: string, place = 1): unknown {
 }
 
 function standInText(output: Output | undefined, mark: string): string {
+  if (output?.kind === "likeliest") return output.replies[0] ?? "";
   if (output?.kind === "choice") return output.choices[0] ?? "";
   return output?.kind === "json" ? JSON.stringify(sampleOf(output.schema, mark)) : filler(REASONING_CHARACTERS, mark);
 }
 
 /** A reply of the right shape and a likely size, so that a method goes on to its next call. */
-function standIn({ messages, output, maxTokens = Infinity }: Request, mark: string): Reply {
-  const text = standInText(output, mark);
+function standIn({ messages, output, maxTokens = Infinity, typical }: Request, mark: string): Reply {
+  const text = typical ?? standInText(output, mark);
   return {
     text,
     stop: "end",
@@ -94,11 +95,12 @@ async function estimatePlan(
   const made = new Set<string>();
   const counting = (cell: EstimatedCell, subject: Identified, draw: Draw): Model => ({
     id: subject.model.id,
+    tunedFor: subject.model.tunedFor,
     async generate(given) {
       const { key, request } = keyed(given, subject, draw);
       const logged = log?.find(key)?.reply;
       const name = key.toString("hex");
-      const reply = logged ?? standIn(request, name.slice(0, 10));
+      const reply = logged ?? standIn({ ...request, typical: given.typical }, name.slice(0, 10));
       cell.calls++;
       if (logged || made.has(name)) cell.cachedCalls++;
       else
@@ -115,7 +117,7 @@ async function estimatePlan(
   for (const { name: benchmark, items } of benchmarks) {
     for (const model of models) {
       const subject = await subjectOf(model, store);
-      for (const { name, method } of methods) {
+      for (const { name, method } of methodsOn(model.id, methods)) {
         const tokens = { input: 0, output: 0 };
         const cell = {
           benchmark,

@@ -11,7 +11,7 @@ import type { Task } from "../runs/runner.js";
 import { DEFAULT_STORE, type Store, withStore } from "../runs/store.js";
 import { answering, type Outcome } from "./answering.js";
 import { type EvalOptions, type Plan, planOf } from "./plan.js";
-import { cellKey, EVAL, type EvalRecord, type Label } from "./record.js";
+import { cellKey, EVAL, type EvalRecord, type Label, methodsOn } from "./record.js";
 import { type Report, reportOf } from "./report.js";
 
 export interface Evaluation extends Report, Conducted {}
@@ -40,7 +40,7 @@ function recordOf(
       hash: hashOfData(benchmark),
     })),
     models: subjects.map(modelRecordOf),
-    methods: methods.map(({ name, hash }) => ({ name, hash })),
+    methods: methods.map(({ name, hash, model }) => ({ name, hash, ...(model && { model }) })),
   };
 }
 
@@ -59,7 +59,7 @@ function* tasksOf(
       for (const item of items) {
         const { id, storyKey, problem, gold, tags } = item;
         const content = sha256(`${problem.story}\n${problem.question}`).slice(0, 12);
-        for (const { name, method } of methods) {
+        for (const { name, method } of methodsOn(model, methods)) {
           const label = {
             benchmark,
             model,
@@ -84,11 +84,12 @@ async function runPlan(plan: Plan, options: EvalOptions, store: Store): Promise<
   const subjects: Identified[] = [];
   for (const model of plan.models) subjects.push(await identified(model));
   const record = recordOf(plan, subjects, options);
-  const tasksEach = sum(record.benchmarks.map(({ items }) => items)) * plan.methods.length * plan.repeats;
-  const total = tasksEach * subjects.length;
+  const tasksOfMethod = sum(record.benchmarks.map(({ items }) => items)) * plan.repeats;
+  const tasksByModel = plan.models.map(({ id }) => tasksOfMethod * methodsOn(id, plan.methods).length);
+  const total = sum(tasksByModel);
   const batches = subjects.map((actor, index) => ({
     models: { actor },
-    tasks: tasksOf(plan, actor.model.id, index * tasksEach),
+    tasks: tasksOf(plan, actor.model.id, sum(tasksByModel.slice(0, index))),
   }));
   const paidCalls = new Map<string, number>();
   const onResult = (label: Label, paid: number) =>

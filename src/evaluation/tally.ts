@@ -11,6 +11,7 @@ export interface Scored extends Marked {
   answerForm?: Label["answerForm"];
   /** Whether the final answer differs from an earlier one, where the method gave one. */
   changed?: boolean;
+  fellBack?: boolean;
 }
 
 /** A cell's results, without their traces and texts. */
@@ -50,7 +51,7 @@ function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outc
     tally.unparsed++;
     tally.firstUnparsed ??= { item, cause: output.cause, reply: output.reply };
   }
-  const { answer = null, earlier } = output.status === "unparsed" ? {} : output;
+  const { answer = null, earlier, fellBack } = output.status === "unparsed" ? {} : output;
   const changed = earlier === undefined ? undefined : earlier !== answer;
   tally.scored.push({
     item,
@@ -64,6 +65,7 @@ function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outc
     answer,
     score: output.score,
     changed,
+    fellBack,
   });
 }
 

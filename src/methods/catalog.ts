@@ -4,6 +4,7 @@ import { hashOfCode } from "../base/hash.js";
 import { importModule, isModulePath } from "../base/modules.js";
 import { lookUp } from "../base/names.js";
 import { cot } from "./cot.js";
+import { ledger } from "./ledger/ledger.js";
 import type { Method } from "./method.js";
 import { perceptom } from "./perceptom.js";
 import { rChar } from "./r-char.js";
@@ -21,6 +22,7 @@ export const methods = {
   roletom,
   "roletom-no-simulator": roletomNoSimulator,
   "roletom-no-reasoner": roletomNoReasoner,
+  ledger,
   "tree-of-thought": treeOfThought,
   "self-correction": selfCorrection,
   "r-char": rChar,

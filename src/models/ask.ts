@@ -46,6 +46,14 @@ export async function askAnswer(model: Model, prompt: Prompt, choices?: readonly
   return settled;
 }
 
+/** The likeliest of several replies. A back end with no probabilities lists them, and asks for one. */
+export async function askLikeliest(model: Model, prompt: Prompt, replies: readonly string[]): Promise<string> {
+  const text = wholeTextOf(await model.generate({ ...prompt, output: { kind: "likeliest", replies } }));
+  const reply = resolveChoice(text, replies);
+  if (reply === undefined) throw new Unparsed("the reply gives no one choice", text);
+  return reply;
+}
+
 /** One or more of the choices, asked for by their letters. A reply that gives none gets a second turn. */
 export async function askSeveral(model: Model, prompt: Prompt, choices: readonly string[]): Promise<string[]> {
   const letters = choices.map((_, index) => labelOf(index));

@@ -15,8 +15,8 @@ export interface RunRecord {
   models: ModelRecord[];
   /** What it ran on: benchmarks, or a file such as one of personas. */
   benchmarks: { name: string; items: number; hash: string }[];
-  /** What was done with them. The hash is of the prompts and the code. */
-  methods: { name: string; hash: string }[];
+  /** What was done with them. The hash is of the prompts and the code. One that names a model ran on that alone. */
+  methods: { name: string; hash: string; model?: string }[];
 }
 
 export const modelRecordOf = ({ model: { id, sampling, prices }, identity }: Identified): ModelRecord => ({

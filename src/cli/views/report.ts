@@ -1,7 +1,8 @@
 import { distinct, groupBy } from "../../base/lists.js";
-import { builtInOf } from "../../benchmarks/catalog.js";
+import { BUILT_IN, builtInOf } from "../../benchmarks/catalog.js";
 import type { Cell, Report } from "../../evaluation/report.js";
 import type { Summary } from "../../evaluation/summary.js";
+import { READER } from "../../models/reader.js";
 import { print, printJson, warn } from "../output.js";
 import { percent, table } from "../table.js";
 import { intervalText, money, paidText, thousands } from "./figures.js";
@@ -61,6 +62,7 @@ function detailTable(cells: readonly Cell[]): string | undefined {
     ...splits,
     ...measures,
     ...shares("answer changed in the last turn", (cell) => cell.changedAnswers),
+    ...shares("fell back", (cell) => cell.fallbacks),
     ...(lengths.some(Boolean) ? [["characters in a reply", "", ...lengths]] : []),
   ];
   return rows.length > 0 ? table(["", "n", ...cells.map(({ method }) => method)], rows) : undefined;
@@ -77,6 +79,9 @@ export function reportText({
     detailTable(group),
   ]);
   const caveats = distinct(cells.flatMap(({ benchmark }) => builtInOf(benchmark)?.caveat ?? []));
+  if (cells.some(({ benchmark, model }) => model === READER && builtInOf(benchmark) === BUILT_IN.stories)) {
+    caveats.push("The reader was tuned on the generator of these stories, with other names and wording.");
+  }
   const legend = `Figures are in %, with 95% intervals by story. ${CHANCE_MARK} marks those not told apart from chance.`;
   return [
     ...blocks,
