@@ -18,7 +18,7 @@ const total = (table: RuleTable): number => table.reduce((sum, { count }) => sum
  * Σ |N − n·p| / (2 ΣN): n is the total of a cell's row, and p the share of its outcome in that row pooled over the axis.
  * A row's differences sum to 0, so the positive ones are half of the sum, and empty cells need no visit.
  */
-function spread(table: RuleTable, axis: "fact" | "step"): number | null {
+export function spread(table: RuleTable, axis: "fact" | "step"): number | null {
   const without = (...dropped: string[]) =>
     totalsBy(
       table,

@@ -1,0 +1,46 @@
+import { type Transition, transitionsOf } from "../../beliefs/rules.js";
+import { traceOf } from "../../beliefs/trace.js";
+import { type Replies, UNKNOWN } from "./asking.js";
+import { eventsOf, type Plot, TELLING_NAMES, TELLINGS, type Telling } from "./plots.js";
+
+/** One usable reply, beside the three things in the story that it might follow. */
+export interface Given {
+  telling: Telling;
+  step: number;
+  value: string | null;
+  belief: string | null;
+  reality: string | null;
+  first: string | null;
+}
+
+/** What a model did on one plot. Plots are independent; the steps and tellings of one are not. */
+export interface Observed {
+  answers: Given[];
+  transitions: Transition[];
+}
+
+function observeTelling(plot: Plot, telling: Telling, replies: Replies[Telling]): Observed {
+  const events = eventsOf(plot, telling);
+  const holder = [TELLINGS[telling].holder];
+  const [beliefs, reality] = [traceOf(events, [holder], plot.length), traceOf(events, [[]], plot.length)];
+  const trace = replies.flatMap((reply, index) =>
+    reply === null ? [] : { sentence: index + 1, holder, fact: telling, value: reply === UNKNOWN ? null : reply },
+  );
+  const answers = trace.map(({ sentence: step, value }) => ({
+    telling,
+    step,
+    value,
+    belief: beliefs[step - 1]?.value ?? null,
+    reality: reality[step - 1]?.value ?? null,
+    first: reality[0]?.value ?? null,
+  }));
+  return { answers, transitions: transitionsOf(trace, events, holder) };
+}
+
+export function observe(plot: Plot, replies: Replies): Observed {
+  const told = TELLING_NAMES.map((telling) => observeTelling(plot, telling, replies[telling]));
+  return {
+    answers: told.flatMap(({ answers }) => answers),
+    transitions: told.flatMap(({ transitions }) => transitions),
+  };
+}
