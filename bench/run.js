@@ -1,8 +1,9 @@
 // npm run bench [-- NAME...]. The figures and the method are in docs/performance.md.
+import { audit } from "./audit.js";
 import { limited, overhead, scale, startup } from "./harness.js";
 import { local } from "./local.js";
 
-const BENCHMARKS = { overhead, scale, limited, startup, local };
+const BENCHMARKS = { overhead, scale, limited, startup, local, audit };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (names.every((name) => Object.hasOwn(BENCHMARKS, name))) {

@@ -5,11 +5,16 @@ export type { Toolbox } from "./autodiff/toolbox.js";
 export { InputError, MentalizeError } from "./base/errors.js";
 export { beliefOf, type Query } from "./beliefs/engine.js";
 export type { Change, Claim, Entry, Exit, Holder, StoryEvent } from "./beliefs/events.js";
+export type { RuleCount, RuleTable } from "./beliefs/rules.js";
 export { type Trace, type TraceCell, traceOf } from "./beliefs/trace.js";
 export type { Benchmark, Scorer } from "./benchmarks/benchmark.js";
 export { loadBenchmark, type Selection } from "./benchmarks/catalog.js";
 export { generateStories, type StoryOptions } from "./benchmarks/stories/stories.js";
+export { type Graph, svgOf } from "./charts/graph.js";
+export { ruleGraph } from "./charts/rule-graph.js";
 export { type AskOptions, ask } from "./evaluation/ask.js";
+export { type Audit, type AuditOptions, audit } from "./evaluation/audit/audit.js";
+export type { Suspect } from "./evaluation/audit/suspects.js";
 export {
   type ComparedCell,
   type CompareOptions,
@@ -20,9 +25,17 @@ export {
 export { formatComparison } from "./evaluation/comparison-formats.js";
 export { type EstimatedCell, estimate } from "./evaluation/estimate.js";
 export { type Evaluation, evaluate } from "./evaluation/evaluate.js";
+export type { FailureKind, Slip } from "./evaluation/explain/diagnosis.js";
+export { type ExplainedCell, type Explanation, explainRun } from "./evaluation/explain/explain.js";
+export type { Step, Track } from "./evaluation/explain/match.js";
+export { explainItem, type ItemExplanation, type Overlay } from "./evaluation/explain/overlay.js";
+export { type Judgement, type JudgeOptions, judgeSimulations, readJudgement } from "./evaluation/judge/judge.js";
+export { writeSheet } from "./evaluation/judge/sheet.js";
 export { type RunListing, storedRuns } from "./evaluation/listing.js";
 export type { EvalOptions } from "./evaluation/plan.js";
+export { type ProbeOptions, type ProbeReport, probe, readProbe } from "./evaluation/probe/probe.js";
 export type { Cell, Report } from "./evaluation/report.js";
+export type { Share } from "./evaluation/shares.js";
 export { type ItemDetail, type ResultRow, readItem, readReport, readResults } from "./evaluation/stored.js";
 export { methods } from "./methods/catalog.js";
 export type { Method } from "./methods/method.js";

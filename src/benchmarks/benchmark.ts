@@ -57,6 +57,8 @@ export interface BuiltIn extends Design {
   size: number;
   variants: Readonly<Record<string, string>>;
   source?: DataSource;
+  /** The variant that has other labels for the same questions. */
+  relabelling?(variant: string): string;
   /** What to bear in mind beside published figures. */
   caveat?: string;
   load(loading: Loading): Promise<Item[]>;

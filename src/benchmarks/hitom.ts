@@ -48,6 +48,7 @@ export const hitom: BuiltIn = {
   size: 600,
   variants: { cotp: "the default labels", vp: "upstream's other labels, of which 138 differ" },
   source: HITOM,
+  relabelling: (variant) => (variant === "vp" ? "cotp" : "vp"),
   caveat:
     "Hi-ToM has two sets of labels (hitom and hitom:vp) that differ on 138 of 600 questions; papers seldom say which they used.",
   async load({ read, variant }) {

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { Selection } from "../benchmarks/catalog.js";
 import type { StoryOptions } from "../benchmarks/stories/stories.js";
 import type { Item } from "../problems/problem.js";
+import { addAudit } from "./data-audit.js";
 import {
   commaList,
   examples,
@@ -64,7 +65,7 @@ function orderList(text: string): number[] {
 }
 
 export function addData(program: Command): void {
-  const data = program.command("data").description("List, fetch, show and generate benchmarks");
+  const data = program.command("data").description("List, fetch, show, audit and generate benchmarks");
   data.addHelpText("after", examples("data list"));
   // Every command takes --store, so that a script can pass it to all.
   const command = (name: string, description: string, example: string) =>
@@ -85,6 +86,7 @@ export function addData(program: Command): void {
     .addOption(whereOption())
     .addOption(seedOption("the sample and the order of choices"))
     .action(show);
+  addAudit(data);
   command(
     "generate",
     "Write new stories with their true traces, as JSON Lines",

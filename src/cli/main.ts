@@ -5,6 +5,7 @@ import { addAsk } from "./ask.js";
 import { addCompare } from "./compare.js";
 import { addData } from "./data.js";
 import { addEval } from "./eval.js";
+import { addExplain } from "./explain.js";
 import { addExport } from "./export.js";
 import { Interrupted } from "./interrupt.js";
 import { printable } from "./output.js";
@@ -13,7 +14,7 @@ import { addShow } from "./show.js";
 import { addStandoff } from "./standoff.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
-const COMMANDS = [addEval, addAsk, addRuns, addShow, addCompare, addExport, addData, addStandoff];
+const COMMANDS = [addEval, addAsk, addRuns, addShow, addCompare, addExport, addData, addExplain, addStandoff];
 
 /** Runs the command line, and gives the exit status. */
 export async function main(argv: readonly string[]): Promise<number> {

@@ -1,4 +1,5 @@
 import { InputError } from "../base/errors.js";
+import { EXPLAIN_KINDS } from "./explain-kinds.js";
 import { print, printJson, printLines } from "./output.js";
 
 interface Reading {
@@ -27,7 +28,7 @@ const evaluation: RunKind = {
   },
 };
 
-const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation };
+const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation, ...EXPLAIN_KINDS };
 
 /** The run that a name means, of whatever kind, and what prints it. */
 export async function namedRun(name: string, store: string): Promise<{ id: string; kind: RunKind }> {

@@ -19,7 +19,7 @@ export async function watchRun<Report extends Conducted & { complete: boolean }>
   { label, unit, fresh }: { label: string; unit: string; fresh?: boolean },
   work: (watching: Preparing & Pick<RunOptions, "onProgress">) => Promise<Report>,
   printReport: (report: Report) => void,
-): Promise<void> {
+): Promise<Report> {
   const signal = interruptSignal("interrupted");
   const preparing = await preparationBars();
   const bar = (await import("./progress.js")).progressBar(label, unit);
@@ -35,10 +35,11 @@ export async function watchRun<Report extends Conducted & { complete: boolean }>
     bar.stop();
   });
   printReport(report);
-  if (report.complete) return;
+  if (report.complete) return report;
   if (report.stopped) note(signal.aborted ? "Interrupted." : `error: ${report.stopped}`);
   note(
     `The run is incomplete. All that is done is kept: the same command${fresh ? ", without --fresh," : ""} resumes it.`,
   );
   process.exitCode = signal.aborted ? 130 : 1;
+  return report;
 }

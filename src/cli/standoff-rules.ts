@@ -1,10 +1,9 @@
-import { writeFileSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { InputError, messageOf } from "../base/errors.js";
 import { distinct } from "../base/lists.js";
 import type { RulesOptions, RulesReport } from "../standoff/rules.js";
+import { saveGraph } from "./graph-files.js";
 import { jsonOption, storeOption, wholeNumber } from "./options.js";
-import { note, print, printJson } from "./output.js";
+import { print, printJson } from "./output.js";
 
 const HELP = `
 Examples:
@@ -57,15 +56,6 @@ async function printReport(report: RulesReport, title: string): Promise<void> {
   print(`\n${table(["over all steps and both treats", "%"], measures)}`);
 }
 
-function save(file: string, text: string): void {
-  try {
-    writeFileSync(file, text);
-  } catch (cause) {
-    throw new InputError({ file, problem: `cannot be written: ${messageOf(cause)}`, cause });
-  }
-  note(`Wrote ${file}`);
-}
-
 export function addRules(standoff: Command): void {
   standoff
     .command("rules")
@@ -85,11 +75,9 @@ export function addRules(standoff: Command): void {
     .action(async (run: string | undefined, flags: Flags) => {
       const { standoffRules } = await import("../standoff/rules.js");
       const { ruleGraph } = await import("../charts/rule-graph.js");
-      const { dotOf, svgOf } = await import("../charts/graph.js");
       const report = standoffRules({ ...flags, run });
       const title = titleOf(report, flags);
-      if (flags.dot) save(flags.dot, dotOf(ruleGraph(report.rules, title)));
-      if (flags.svg) save(flags.svg, await svgOf(ruleGraph(report.rules, title)));
+      await saveGraph(flags, () => ruleGraph(report.rules, title));
       if (flags.json) printJson({ ...report, rules: undefined });
       else await printReport(report, title);
     });

@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
+import { eventsOf } from "../../src/benchmarks/patterns/read.js";
+import { queryOf } from "../../src/benchmarks/patterns/wording.js";
 import { beliefOf, loadBenchmark } from "../../src/index.js";
 import { sentencesOf } from "../../src/problems/sentences.js";
 import { withData } from "../support/optional.js";
-import { eventsOf, queryOf } from "../support/pattern-reader.js";
 
 withData("the engine on real labels", () => {
   it.each([

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { eventsOf } from "../../src/benchmarks/patterns/read.js";
+import { queryOf } from "../../src/benchmarks/patterns/wording.js";
 import { ask, beliefOf, methods, Unparsed } from "../../src/index.js";
-import { eventsOf, queryOf } from "../support/pattern-reader.js";
 import { promptOf, scripted } from "../support/scripted.js";
 
 const SENTENCE = /(?:[A-Z]\w+(?: and \w+)? (?:entered|exited|moved)|The \w+ is in) [\w ]+\./g;

@@ -92,7 +92,9 @@ function asymmetric(observed: readonly Observed[]): Finding[] {
 /** Steps are compared on like events, since later ones more often meet a belief that is already there. */
 function temporal(plots: Plots): Finding[] {
   const kinds = [true, false].flatMap((seen) =>
-    [true, false].map((held) => among(plots, (one) => isNews(one) && one.seen === seen && (one.prior !== null) === held)),
+    [true, false].map((held) =>
+      among(plots, (one) => isNews(one) && one.seen === seen && (one.prior !== null) === held),
+    ),
   );
   const steps = distinct(plots.flat().map(({ step }) => step));
   const contrasts = kinds.flatMap((kind) =>

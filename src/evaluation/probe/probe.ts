@@ -13,7 +13,7 @@ import { measuresOf, type ProbeMeasures } from "./measures.js";
 import { observe } from "./observed.js";
 import { type Plot, plotOf, TELLINGS, toldAs } from "./plots.js";
 
-export const PROBE = "probe";
+const PROBE = "probe";
 const DEFAULT_PLOTS = 60;
 
 export interface ProbeOptions extends ModelRunOptions {
@@ -69,7 +69,8 @@ function reportOf({ run, results, complete }: StoredRun<Label, Replies>): ProbeR
  */
 export async function probe(options: ProbeOptions = {}): Promise<ProbeReport & Conducted> {
   const { model, limit = DEFAULT_PLOTS, seed = 0 } = options;
-  if (!Number.isInteger(limit) || limit < 1) throw new InputError({ problem: "limit must be a whole number from 1 up" });
+  if (!Number.isInteger(limit) || limit < 1)
+    throw new InputError({ problem: "limit must be a whole number from 1 up" });
   const plots = range(limit).map((index) => plotOf(seed, index));
   const wording = plots.map((plot) => Object.values(TELLINGS).map((cast) => promptOf(toldAs(plot, cast), cast)));
   const inputs = plots.map((plot, index) => ({ id: `plot-${index + 1}`, input: plot, label: { plot } }));

@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import type { Audit, AuditOptions } from "../evaluation/audit/audit.js";
+import { withModelSettings } from "./model-options.js";
+import { examples, jsonOption, limitOption, seedOption, storeOption, whereOption } from "./options.js";
+import { note, print, printJson } from "./output.js";
+import { watchRun, withRunLimits } from "./running.js";
+
+async function action(source: string, { json, ...options }: AuditOptions & { json?: boolean }): Promise<void> {
+  const [{ audit }, { auditText }] = await Promise.all([
+    import("../evaluation/audit/audit.js"),
+    import("./views/audit.js"),
+  ]);
+  const printAudit = (report: Audit) => {
+    for (const text of report.notes) note(text);
+    if (json) printJson(report);
+    else print(auditText(report));
+  };
+  if (options.model === undefined) return printAudit(await audit(source, options));
+  await watchRun(
+    { label: "Reading", unit: "items", fresh: options.fresh },
+    (watching) => audit(source, { ...options, ...watching }),
+    printAudit,
+  );
+}
+
+export function addAudit(data: Command): void {
+  const command = data
+    .command("audit")
+    .description("List doubtful labels, conflicting duplicates and the scores of shortcuts")
+    .argument("<benchmark>", "a name, a file of items, or a module")
+    .option("--model <model>", "reads the stories that are not in ToMi's or Hi-ToM's wording")
+    .addOption(limitOption())
+    .addOption(whereOption())
+    .addOption(seedOption("the sample and the order of choices"));
+  withModelSettings(withRunLimits(command))
+    .addOption(storeOption())
+    .addOption(jsonOption())
+    .addHelpText("after", examples("data audit hitom", "data audit mine.csv --model reader"))
+    .action(action);
+}

@@ -1,0 +1,120 @@
+import type { Command } from "commander";
+import { InputError } from "../base/errors.js";
+import type { ModelRunOptions } from "../evaluation/model-run.js";
+import type { ProbeReport } from "../evaluation/probe/probe.js";
+import { type GraphFiles, saveGraph } from "./graph-files.js";
+import { withModelSettings } from "./model-options.js";
+import { examples, jsonOption, seedOption, storeOption, wholeNumber } from "./options.js";
+import { note, print, printJson } from "./output.js";
+import { watchRun, withRunLimits } from "./running.js";
+
+interface Flags extends ModelRunOptions, GraphFiles {
+  model?: string;
+  method?: string;
+  benchmark?: string;
+  item?: string;
+  limit?: number;
+  judge?: string;
+  sheet?: string;
+  ratings?: string;
+  json?: boolean;
+}
+
+function refuse(flags: Flags, names: readonly (keyof Flags)[], why: string): void {
+  const given = names.find((name) => flags[name] !== undefined);
+  if (given) throw new InputError({ problem: `--${given} ${why}` });
+}
+
+async function probeModel(flags: Flags): Promise<void> {
+  refuse(flags, ["method", "benchmark", "item", "judge", "sheet", "ratings"], 'needs a run, such as "last"');
+  const [{ probe }, { probeGraph }, { probeText }] = await Promise.all([
+    import("../evaluation/probe/probe.js"),
+    import("../evaluation/explain/graphs.js"),
+    import("./views/probe.js"),
+  ]);
+  const report: ProbeReport = await watchRun(
+    { label: "Probing", unit: "plots", fresh: flags.fresh },
+    (watching) => probe({ ...flags, ...watching }),
+    (probed) => (flags.json ? printJson(probed) : print(probeText(probed))),
+  );
+  if (report.plots > 0) await saveGraph(flags, () => probeGraph(report));
+}
+
+async function sheet(run: string, file: string, flags: Flags): Promise<void> {
+  const written = await (await import("../evaluation/judge/sheet.js")).writeSheet(run, file, flags);
+  note(`Wrote ${written.rows} of ${written.simulations} simulations to ${file}. Fill in "score":\n${written.rubric}`);
+  if (flags.json && flags.judge === undefined) printJson(written);
+}
+
+async function judge(run: string, model: string, flags: Flags): Promise<void> {
+  const [{ judgeSimulations }, { judgementText }] = await Promise.all([
+    import("../evaluation/judge/judge.js"),
+    import("./views/judgement.js"),
+  ]);
+  await watchRun(
+    { label: "Judging", unit: "simulations", fresh: flags.fresh },
+    (watching) => judgeSimulations(run, { ...flags, ...watching, judge: model }),
+    (judgement) => (flags.json ? printJson(judgement) : print(judgementText(judgement))),
+  );
+}
+
+async function item(run: string, id: string, flags: Flags): Promise<void> {
+  refuse(flags, ["svg", "dot"], "draws a whole run, not one --item");
+  const results = await (await import("../evaluation/explain/overlay.js")).explainItem(run, id, flags);
+  if (flags.json) printJson(results);
+  else print((await import("./views/overlay.js")).overlaysText(results));
+}
+
+async function traces(run: string, flags: Flags): Promise<void> {
+  const [{ explainRun }, { explanationGraph }, { explanationText }] = await Promise.all([
+    import("../evaluation/explain/explain.js"),
+    import("../evaluation/explain/graphs.js"),
+    import("./views/explanation.js"),
+  ]);
+  const explanation = await explainRun(run, flags);
+  await saveGraph(flags, () => explanationGraph(explanation));
+  if (flags.json) printJson(explanation);
+  else print(explanationText(explanation));
+}
+
+async function action(given: string | undefined, flags: Flags): Promise<void> {
+  if (given === undefined && flags.model !== undefined) return probeModel(flags);
+  const run = given ?? "last";
+  refuse(flags, ["limit"], "is for probing: give --model, and no run");
+  if (flags.judge === undefined) refuse(flags, ["ratings"], "needs --judge, whose scores they are held against");
+  if (flags.judge === undefined && flags.sheet === undefined)
+    return flags.item === undefined ? traces(run, flags) : item(run, flags.item, flags);
+  refuse(flags, ["item", "svg", "dot"], "does not go with --judge or --sheet");
+  if (flags.sheet !== undefined) await sheet(run, flags.sheet, flags);
+  if (flags.judge !== undefined) await judge(run, flags.judge, flags);
+}
+
+export function addExplain(program: Command): void {
+  const command = program
+    .command("explain")
+    .description("Say where a run's belief traces go wrong, or probe a model's update rules")
+    .argument("[run]", "an evaluation's id, the start of one, or last (the default)")
+    .option("--model <model>", "with no run, the model to probe; with one, only this model of it")
+    .option("--method <name>", "only this method of the run")
+    .option("--benchmark <name>", "only this benchmark of the run")
+    .option("--item <id>", "lay one item's traces over the true one")
+    .option("--limit <n>", "how many plots to probe with, of up to 18 calls each (default: 60)", wholeNumber(1, 10_000))
+    .option("--svg <file>", "draw the rule graph")
+    .option("--dot <file>", "write the graph for Graphviz")
+    .option("--judge <model>", "have this model score RoleToM's simulations from 1 to 5")
+    .option("--sheet <file>", "write 20% of the simulations as CSV, for people to score")
+    .option("--ratings <file>", "a filled sheet, to hold against the judge")
+    .addOption(seedOption("the plots, the sheet's sample and decoding"));
+  withModelSettings(withRunLimits(command))
+    .addOption(storeOption())
+    .addOption(jsonOption())
+    .addHelpText(
+      "after",
+      examples(
+        "explain last",
+        "explain --model ollama:llama3.2 --svg rules.svg",
+        "explain last --judge openai:gpt-4o --sheet people.csv",
+      ),
+    )
+    .action(action);
+}

@@ -1,0 +1,42 @@
+import type { Agreement, JudgedCell, Judgement } from "../../evaluation/judge/judge.js";
+import { percent, table } from "../table.js";
+import { intervalText } from "./figures.js";
+
+const NAMES = ["benchmark", "model", "method"];
+
+const fixed = (value: number | null): string => value?.toFixed(2) ?? "–";
+
+const namesOf = ({ benchmark, model, method }: JudgedCell): string[] => [benchmark, model, method];
+
+const agreementCells = ({ n, judgeMean, peopleMean, exact, kappa, interval }: Agreement) => [
+  n,
+  fixed(judgeMean),
+  fixed(peopleMean),
+  percent(exact),
+  fixed(kappa),
+  intervalText(interval, fixed),
+];
+
+export function judgementText({ run, judge, cells, people }: Judgement): string {
+  const scores = table(
+    [...NAMES, "n", "unparsed", "mean score", "95% interval", "r with step accuracy"],
+    cells.map((cell) => [
+      ...namesOf(cell),
+      cell.n,
+      cell.unparsed,
+      fixed(cell.mean),
+      intervalText(cell.interval, fixed),
+      fixed(cell.againstTruth.correlation),
+    ]),
+  );
+  const agreement =
+    people &&
+    table(
+      [...NAMES, "both scored", "judge", "people", "same %", "weighted kappa", "95% interval"],
+      [
+        ...cells.flatMap((cell) => (cell.people ? [[...namesOf(cell), ...agreementCells(cell.people)]] : [])),
+        ...(cells.length > 1 ? [["all", "", "", ...agreementCells(people)]] : []),
+      ],
+    );
+  return [`Run ${run}: simulations scored from 1 to 5 by ${judge}`, scores, agreement].filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,82 @@
+import { groupBy } from "../../base/lists.js";
+import type { Benchmark } from "../../benchmarks/benchmark.js";
+import { builtInOf, loadBenchmark, type Selection } from "../../benchmarks/catalog.js";
+import type { Item } from "../../problems/problem.js";
+import type { Conducted } from "../../runs/conduct.js";
+import type { ModelRunOptions, ModelSource } from "../model-run.js";
+import { type Share, shareOf } from "../shares.js";
+import { conflictsOf, contradictionOf, isGold, type Suspect } from "./suspects.js";
+import { type Verdict, verdictByPattern } from "./verdict.js";
+
+export interface AuditOptions extends Selection, ModelRunOptions {
+  /** Reads the stories that the patterns cannot. */
+  model?: ModelSource;
+}
+
+export interface Audit extends Conducted {
+  benchmark: string;
+  items: number;
+  /** The items whose events were recovered. */
+  read: number;
+  /** Those of them that a model read. */
+  readByModel: number;
+  suspects: Suspect[];
+  /** Each one's accuracy on the items to which it gives an answer. */
+  shortcuts: Record<"firstChoice" | "reality" | "firstPlace", Share>;
+  /** Doubts that the items come with, in their `doubt` tag. They are not computed. */
+  tagged: { item: string; doubt: string }[];
+  notes: string[];
+  /** The run that holds the model's readings. */
+  run?: string;
+  complete: boolean;
+}
+
+async function relabelled(source: string | Benchmark, { seed, signal, onPrepare }: Selection) {
+  const [base = "", variant = ""] = typeof source === "string" ? source.toLowerCase().split(":") : [];
+  const other = builtInOf(base)?.relabelling?.(variant);
+  return other === undefined ? undefined : loadBenchmark(`${base}:${other}`, { seed, signal, onPrepare });
+}
+
+function shortcutsOf(items: readonly Item[], verdictOf: (item: Item) => Verdict | undefined): Audit["shortcuts"] {
+  const scoreOf = (answerTo: (item: Item) => string | undefined) => {
+    const answered = items.filter((item) => answerTo(item) !== undefined);
+    return shareOf(groupBy(answered, ({ storyKey }) => storyKey).values(), (item) => isGold(answerTo(item), item));
+  };
+  return {
+    firstChoice: scoreOf(({ problem }) => problem.choices?.[0]),
+    reality: scoreOf((item) => verdictOf(item)?.reality),
+    firstPlace: scoreOf((item) => verdictOf(item)?.first),
+  };
+}
+
+/**
+ * Lists the doubtful items of a benchmark or a file, and changes none.
+ * @example const { suspects } = await audit("hitom")
+ */
+export async function audit(source: string | Benchmark, options: AuditOptions = {}): Promise<Audit> {
+  const { name, items, notes = [] } = await loadBenchmark(source, options);
+  const twins = await relabelled(source, options);
+  const conflicts = conflictsOf(items, twins?.items ?? [], twins?.name);
+  const byPattern = new Map(items.map((item) => [item, verdictByPattern(item.problem)]));
+  const prose = items.filter((item) => !byPattern.get(item));
+  const { verdicts: byModel, ...ending } =
+    options.model !== undefined && prose.length > 0
+      ? await (await import("./model-reading.js")).readByModel(name, prose, options.model, options)
+      : { verdicts: undefined, complete: true, paid: { calls: 0, cost: 0 } };
+  const verdictOf = (item: Item) => byPattern.get(item) ?? byModel?.get(item);
+  const suspects = items.flatMap((item) => {
+    const verdict = verdictOf(item);
+    return [verdict && contradictionOf(item, verdict), conflicts.get(item)].flatMap((suspect) => suspect ?? []);
+  });
+  return {
+    benchmark: name,
+    items: items.length,
+    read: items.filter(verdictOf).length,
+    readByModel: prose.filter(verdictOf).length,
+    suspects,
+    shortcuts: shortcutsOf(items, verdictOf),
+    tagged: items.flatMap(({ id, tags }) => (tags.doubt ? { item: id, doubt: String(tags.doubt) } : [])),
+    notes: [...notes],
+    ...ending,
+  };
+}

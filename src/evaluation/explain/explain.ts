@@ -1,0 +1,150 @@
+import { InputError } from "../../base/errors.js";
+import { groupBy, sum } from "../../base/lists.js";
+import { countRules, type RuleTable, type Transition } from "../../beliefs/rules.js";
+import type { Item } from "../../problems/problem.js";
+import { findRun, progressOf, type Result, resultsOf } from "../../runs/runs.js";
+import { DEFAULT_STORE, type Store, withStore } from "../../runs/store.js";
+import type { Outcome } from "../answering.js";
+import { type CellName, cellKey, cellsIn, EVAL, type EvalRecord, type Label } from "../record.js";
+import { egocentricShares, type Share, shareOf } from "../shares.js";
+import type { Reading } from "../stored.js";
+import { type CellChoice, chosenCells } from "./cells.js";
+import { FAILURE_KINDS, type FailureKind, rightSteps, type Slip, transitionsIn } from "./diagnosis.js";
+import { noneUnmatched, type Unmatched } from "./match.js";
+import { overlayOn } from "./overlay.js";
+import { truthOf } from "./truth.js";
+
+export interface Failure {
+  item: string;
+  repeat: number;
+  answer: string;
+  gold: string;
+  kind: FailureKind;
+  firstWrong: Slip | null;
+  /** The slip that the asked belief never recovers from. */
+  cause: Slip | null;
+}
+
+export interface ExplainedCell extends CellName {
+  /** `n` is the sum of the next four. */
+  n: number;
+  /** Results with both traces. All that follows is of these. */
+  compared: number;
+  /** Unparsed, or an error. */
+  unanswered: number;
+  withoutTrace: number;
+  withoutTruth: number;
+  /** Of every cell that could be matched. */
+  stepAccuracy: Share;
+  /** Of the asked belief's alone. Methods trace different beliefs, so compare them on this. */
+  askedAccuracy: Share;
+  unmatched: Unmatched;
+  kinds: Record<FailureKind, number>;
+  failures: Failure[];
+  egocentric: Share;
+  egocentricFirst: Share;
+  /** Value "1" is the first that a story gives its fact, "2" the second, and so on. */
+  rules: RuleTable;
+}
+
+export interface Explanation {
+  run: string;
+  complete: boolean;
+  cells: ExplainedCell[];
+}
+
+/** What is kept of a result: its traces are too large to hold for a whole run. */
+interface Compared {
+  storyKey: string;
+  right: boolean[];
+  askedRight: boolean[];
+  transitions: Transition[];
+  unmatched: Unmatched;
+  failure?: Failure;
+}
+
+type Examined = Compared | "unanswered" | "withoutTrace" | "withoutTruth";
+
+function examine(store: Store, { label, input, output }: Result<Label, Outcome>): Examined {
+  if (!output || output.status === "unparsed") return "unanswered";
+  if (!output.trace || output.trace.length === 0) return "withoutTrace";
+  const item: Item = JSON.parse(store.text(input));
+  const truth = truthOf(item);
+  if (!truth) return "withoutTruth";
+  const { tracks, unmatched, firstWrong = null, failure } = overlayOn(truth, item, output);
+  const { repeat, gold, storyKey } = label;
+  const failed = { item: item.id, repeat, answer: output.answer, gold };
+  return {
+    storyKey,
+    right: rightSteps(tracks),
+    askedRight: rightSteps(tracks.filter(({ asked }) => asked)),
+    transitions: tracks.flatMap(transitionsIn),
+    unmatched,
+    failure: failure && { ...failed, kind: failure.kind, firstWrong, cause: failure.cause ?? null },
+  };
+}
+
+function cellOf(name: CellName, results: readonly Examined[]): ExplainedCell {
+  const compared = results.filter((result) => typeof result !== "string");
+  const countOf = (reason: Examined) => results.filter((result) => result === reason).length;
+  const stories = [...groupBy(compared, ({ storyKey }) => storyKey).values()];
+  const byStory = <T>(partOf: (result: Compared) => T[]) => stories.map((story) => story.flatMap(partOf));
+  const failures = compared.flatMap(({ failure }) => failure ?? []);
+  const unmatched = noneUnmatched();
+  for (const obstacle of Object.keys(unmatched) as (keyof Unmatched)[])
+    unmatched[obstacle] = sum(compared.map((result) => result.unmatched[obstacle]));
+  const kinds = FAILURE_KINDS.map((kind) => [kind, failures.filter((failure) => failure.kind === kind).length]);
+  const transitions = byStory((result) => result.transitions);
+  return {
+    ...name,
+    n: results.length,
+    compared: compared.length,
+    unanswered: countOf("unanswered"),
+    withoutTrace: countOf("withoutTrace"),
+    withoutTruth: countOf("withoutTruth"),
+    stepAccuracy: shareOf(
+      byStory(({ right }) => right),
+      Boolean,
+    ),
+    askedAccuracy: shareOf(
+      byStory(({ askedRight }) => askedRight),
+      Boolean,
+    ),
+    unmatched,
+    kinds: Object.fromEntries(kinds),
+    failures,
+    ...egocentricShares(transitions),
+    rules: countRules(transitions.flat()),
+  };
+}
+
+function nothingToExplain(run: string, cells: readonly ExplainedCell[]): InputError {
+  const probing = "`mentalize explain --model MODEL` probes a model with no run.";
+  if (cells.some(({ withoutTruth }) => withoutTruth > 0)) {
+    return new InputError({
+      problem: `the items of run ${run} have no true traces`,
+      fix: `Run \`mentalize eval stories --method roletom\` (or tomi, or hitom), or give your items a "truth". \`mentalize explain ${run} --judge MODEL\` has a model score RoleToM's simulations instead. ${probing}`,
+    });
+  }
+  return new InputError({
+    problem: `run ${run} has no belief traces`,
+    fix: `Run \`mentalize eval\` with --method roletom or ledger, which make them. ${probing}`,
+  });
+}
+
+/**
+ * Holds each method's traces in a stored run against the true ones. It calls no model.
+ * @example const { cells } = await explainRun("last")
+ */
+export function explainRun(name: string, options: Reading & CellChoice = {}): Promise<Explanation> {
+  return withStore(options.store ?? DEFAULT_STORE, "read", (store) => {
+    const run = findRun<EvalRecord>(store, name, EVAL);
+    const names = chosenCells(cellsIn(run.record), options);
+    const examined = new Map(names.map((cell) => [cellKey(cell), [] as Examined[]]));
+    for (const result of resultsOf<Label, Outcome>(store, run))
+      examined.get(cellKey(result.label))?.push(examine(store, result));
+    const cells = names.map((cell) => cellOf(cell, examined.get(cellKey(cell)) ?? []));
+    if (cells.every(({ compared }) => compared === 0)) throw nothingToExplain(run.id, cells);
+    return { run: run.id, complete: progressOf(store, run).done === run.tasks, cells };
+  });
+}

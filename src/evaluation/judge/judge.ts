@@ -1,0 +1,130 @@
+import { sha256 } from "../../base/hash.js";
+import { groupBy } from "../../base/lists.js";
+import { seeded } from "../../base/random.js";
+import { meanOrNull } from "../../benchmarks/benchmark.js";
+import type { Conducted } from "../../runs/conduct.js";
+import { correlation, type Pair, weightedKappa } from "../../stats/agreement.js";
+import { bootstrapMargin } from "../../stats/bootstrap.js";
+import { type Interval, scoreInterval } from "../../stats/intervals.js";
+import type { CellChoice } from "../explain/cells.js";
+import { type ModelRunOptions, type ModelSource, readModelRun, runModel, type StoredRun } from "../model-run.js";
+import { type CellName, cellKey } from "../record.js";
+import type { Reading } from "../stored.js";
+import { type Graded, SCORES, scoring, TASK } from "./scoring.js";
+import { readRatings } from "./sheet.js";
+import { type SimulationLabel, simulationsOf } from "./simulations.js";
+
+const JUDGE = "judge";
+
+export interface JudgeOptions extends ModelRunOptions, CellChoice {
+  judge: ModelSource;
+  /** A sheet that people have filled in. */
+  ratings?: string;
+}
+
+/** Between the judge and people, on the simulations that both scored. */
+export interface Agreement {
+  n: number;
+  judgeMean: number | null;
+  peopleMean: number | null;
+  /** The share with the same score. */
+  exact: number | null;
+  /** With quadratic weights. */
+  kappa: number | null;
+  /** Null where a bootstrap finds no variation to go by. */
+  interval: Interval | null;
+}
+
+export interface JudgedCell extends CellName {
+  /** With a score. */
+  n: number;
+  /** The judge's reply was unusable. These are left out. */
+  unparsed: number;
+  mean: number | null;
+  interval: Interval | null;
+  /** How many got 1, 2, … 5. */
+  counts: number[];
+  /** Between the score and exact step accuracy, on the `n` with a true trace. */
+  againstTruth: { n: number; correlation: number | null };
+  people?: Agreement;
+}
+
+export interface Judgement {
+  run: string;
+  judge: string;
+  complete: boolean;
+  cells: JudgedCell[];
+  /** Over all cells. */
+  people?: Agreement;
+}
+
+type Row = SimulationLabel & Graded;
+type Ratings = ReadonlyMap<string, number>;
+
+const byStory = (rows: readonly Row[]): Row[][] => [...groupBy(rows, ({ storyKey }) => storyKey).values()];
+
+const pairOf = (one: number | null, other: number | null = null): Pair[] =>
+  one === null || other === null ? [] : [[one, other]];
+
+function agreementOf(rows: readonly Row[], ratings: Ratings, seed: number): Agreement {
+  const stories = byStory(rows)
+    .map((story) => story.flatMap(({ id, score }) => pairOf(score, ratings.get(id))))
+    .filter(({ length }) => length > 0);
+  const pairs = stories.flat();
+  const kappa = weightedKappa(pairs);
+  const margin = bootstrapMargin(stories, weightedKappa, seeded(seed, "kappa"));
+  return {
+    n: pairs.length,
+    judgeMean: meanOrNull(pairs.map(([judge]) => judge)),
+    peopleMean: meanOrNull(pairs.map(([, person]) => person)),
+    exact: meanOrNull(pairs.map(([judge, person]) => +(judge === person))),
+    kappa,
+    interval: kappa !== null && margin ? [Math.max(-1, kappa - margin), Math.min(1, kappa + margin)] : null,
+  };
+}
+
+function cellOf(rows: readonly Row[]): JudgedCell {
+  const { benchmark, model, method } = rows[0] as Row;
+  const stories = byStory(rows)
+    .map((story) => story.flatMap(({ score }) => score ?? []))
+    .filter(({ length }) => length > 0);
+  const scores = stories.flat();
+  const shares = scoreInterval(stories.map((story) => story.map((score) => (score - 1) / 4)));
+  const withTruth = rows.flatMap(({ score, stepAccuracy }) => pairOf(score, stepAccuracy));
+  return {
+    benchmark,
+    model,
+    method,
+    n: scores.length,
+    unparsed: rows.length - scores.length,
+    mean: meanOrNull(scores),
+    interval: shares && [1 + 4 * shares[0], 1 + 4 * shares[1]],
+    counts: SCORES.map((value) => scores.filter((score) => score === value).length),
+    againstTruth: { n: withTruth.length, correlation: correlation(withTruth) },
+  };
+}
+
+function judgementOf({ run, results, complete }: StoredRun<SimulationLabel, Graded>, ratings?: Ratings): Judgement {
+  const rows = results.flatMap(({ label, output }) => (output ? { ...label, ...output } : []));
+  const peopleOn = (some: readonly Row[]) => ratings && { people: agreementOf(some, ratings, run.record.seed) };
+  const cells = [...groupBy(rows, cellKey).values()].map((some) => ({ ...cellOf(some), ...peopleOn(some) }));
+  return { run: run.id, judge: run.record.models[0]?.id ?? "", complete, cells, ...peopleOn(rows) };
+}
+
+/**
+ * Has a second model score RoleToM's simulations in a stored run from 1 to 5.
+ * @example const { cells } = await judgeSimulations("last", { judge: "openai:gpt-4o" })
+ */
+export async function judgeSimulations(name: string, options: JudgeOptions): Promise<Judgement & Conducted> {
+  const { run, simulations } = await simulationsOf(name, options);
+  const ids = new Set(simulations.map(({ label }) => label.id));
+  // Before any call is paid for.
+  const ratings = options.ratings === undefined ? undefined : await readRatings(options.ratings, ids);
+  const inputs = simulations.map(({ label, exhibit }) => ({ id: label.id, input: exhibit, label }));
+  const work = { kind: JUDGE, name: `run ${run}`, method: { name: JUDGE, hash: sha256(TASK) }, job: scoring, inputs };
+  const { stored, ending } = await runModel(options.judge, work, options);
+  return { ...judgementOf(stored, ratings), ...ending };
+}
+
+export const readJudgement = async (run: string, { store }: Reading = {}): Promise<Judgement> =>
+  judgementOf(await readModelRun(run, JUDGE, store));
