@@ -6,6 +6,7 @@ import { addChat } from "./chat.js";
 import { addCompare } from "./compare.js";
 import { addData } from "./data.js";
 import { addEval } from "./eval.js";
+import { addExplain } from "./explain.js";
 import { addExport } from "./export.js";
 import { Interrupted } from "./interrupt.js";
 import { printable } from "./output.js";
@@ -24,6 +25,7 @@ const COMMANDS = [
   addCompare,
   addExport,
   addData,
+  addExplain,
   addStandoff,
   addSynthesize,
   addChat,

@@ -1,4 +1,5 @@
 import { InputError } from "../base/errors.js";
+import { EXPLAIN_KINDS } from "./explain-kinds.js";
 import { print, printJson, printLines } from "./output.js";
 
 interface Reading {
@@ -51,7 +52,7 @@ const secrets: RunKind = {
   export: async (run, flags) => (await import("./views/secrets.js")).secretsKind.export(run, flags),
 };
 
-const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation, synthesize: synthesis, secrets };
+const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation, synthesize: synthesis, secrets, ...EXPLAIN_KINDS };
 
 /** The run that a name means, of whatever kind, and what prints it. */
 export async function namedRun(name: string, store: string): Promise<{ id: string; kind: RunKind }> {

@@ -6,13 +6,13 @@ import { type Message, type Model, user } from "../../models/model.js";
 import { choiceNamed } from "../../models/resolve.js";
 import type { Answer, Problem } from "../../problems/problem.js";
 import type { Method } from "../method.js";
-import { personaOf } from "../prompt-parts.js";
+import { answerAlone, answerTo, personaOf, questionOf } from "../prompt-parts.js";
 import { type Book, bookOf } from "./book.js";
 import { ANSWER_FROM_VIEW } from "./guide.js";
 import type { Note, Question } from "./notation.js";
 import { guided, isTuned, type ReadStory, readQuestion, readStory } from "./reading.js";
 import { doubtStep, viewTurn } from "./steps.js";
-import { viewOf } from "./view.js";
+import { type View, viewOf } from "./view.js";
 
 const YES_OR_NO = ["Yes", "No"];
 const LONGEST_ANSWER = 40;
@@ -34,6 +34,15 @@ async function settledBook(story: ReadStory, { holder }: Question, model: Model)
   return bookOf(notes, keeping);
 }
 
+function chooseFrom(view: View, problem: Problem, model: Model): Promise<string> {
+  const { question, choices, answerForm } = problem;
+  const put = answerForm ? `${questionOf(problem)}\n${answerAlone(problem)}` : question;
+  const messages = asked(model, viewTurn(view, put), personaOf(problem));
+  if (answerForm) return answerTo(problem, messages, model);
+  if (choices) return askLikeliest(model, { messages }, choices);
+  return askAnswer(model, { messages, maxTokens: isTuned(model) ? LONGEST_ANSWER : undefined });
+}
+
 /** All that follows the reading: the engine's answer or, where that is no choice, one call on the chain's view. */
 export async function answerFrom(
   story: ReadStory,
@@ -48,16 +57,11 @@ export async function answerFrom(
   const time = asks === "first" ? "beginning" : undefined;
   const decided = fact === undefined ? undefined : decidingUpdate(updates, { holder, fact, time });
 
-  const choices = problem.choices ?? (asks === "whether" ? YES_OR_NO : undefined);
-  const value = asks === "now" || asks === "first" ? decided?.value : undefined;
-  let answer = value !== undefined && choices ? choiceNamed(value, choices) : value;
-  if (answer === undefined) {
-    const view = viewOf(sentences, book, updates, question);
-    const messages = asked(model, viewTurn(view, problem.question), personaOf(problem));
-    answer = choices
-      ? await askLikeliest(model, { messages }, choices)
-      : await askAnswer(model, { messages, maxTokens: isTuned(model) ? LONGEST_ANSWER : undefined });
-  }
+  const choices = problem.choices ?? (asks === "whether" && !problem.answerForm ? YES_OR_NO : undefined);
+  const value = (asks === "now" || asks === "first") && !problem.answerForm ? decided?.value : undefined;
+  const answer =
+    (value !== undefined && choices ? choiceNamed(value, choices) : value) ??
+    (await chooseFrom(viewOf(sentences, book, updates, question), { ...problem, choices }, model));
 
   if (fact === undefined) {
     const reason = `No tracked fact fits, so the answer comes from what reached ${nameOf(holder)}.`;
