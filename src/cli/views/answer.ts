@@ -22,7 +22,7 @@ export function traceText(
   const lines = sentencesOf(story).sentences.flatMap((sentence, index) => {
     const changes = (bySentence.get(index + 1) ?? []).flatMap(({ holder, fact, value }) => {
       const name = `${nameOf(holder)}${fact === question ? "" : `, ${fact}`}`;
-      if (held.get(name) === value) return [];
+      if ((held.get(name) ?? null) === value) return [];
       held.set(name, value);
       return `       -> ${wrapped(`${name}: ${value ?? "not known yet"}`, " ".repeat(10))}`;
     });
