@@ -1,10 +1,11 @@
 // npm run bench [-- NAME...]. The figures and the method are in docs/performance.md.
+import { audit } from "./audit.js";
 import { limited, overhead, scale, startup } from "./harness.js";
 import { ledger } from "./ledger.js";
 import { local } from "./local.js";
 import { scenes } from "./scenes.js";
 
-const BENCHMARKS = { overhead, scale, limited, startup, local, ledger, scenes };
+const BENCHMARKS = { overhead, scale, limited, startup, local, ledger, scenes, audit };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (names.every((name) => Object.hasOwn(BENCHMARKS, name))) {

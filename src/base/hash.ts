@@ -14,6 +14,8 @@ export async function hashFile(path: string, start = createHash("sha256")): Prom
 
 /** Of the modules in one of the product's own folders. */
 export function hashOfCode(folder: URL): string {
-  const files = readdirSync(folder).filter((name) => /(?<!\.d)\.[jt]s$/.test(name));
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) =>
+    /(?<!\.d)\.[jt]s$/.test(name),
+  );
   return hashOf(files.sort().map((name) => readFileSync(new URL(name, folder), "utf8").replaceAll("\r", "")));
 }
