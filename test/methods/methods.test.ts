@@ -70,7 +70,8 @@ async function run(method, problem, script = reasoner) {
   return { ...(await ask(problem, { model, method })), requests: model.requests };
 }
 
-describe.each(Object.keys(methods))("%s", (method) => {
+// The ledger reads in a notation of its own, and has its own tests.
+describe.each(Object.keys(methods).filter((name) => name !== "ledger"))("%s", (method) => {
   it("answers true and false beliefs, unless it is zero-shot", async () => {
     expect((await run(method, problemOf(numbered(TRUE_BELIEF)))).answer).toBe("vase");
     for (const story of [numbered(FALSE_BELIEF), FALSE_BELIEF.join(" ")]) {

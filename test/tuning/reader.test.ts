@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { TESTING } from "../../src/benchmarks/stories/wording.js";
 import { ask, openModel } from "../../src/index.js";
 import { answerFrom } from "../../src/methods/ledger/ledger.js";
+import type { OpenModel } from "../../src/models/model.js";
 import { readerRows, sceneFolder } from "../../src/tuning/reader/data.js";
 import { problemOf, trueQuestionOf, trueStoryOf } from "../../src/tuning/reader/rows.js";
 import { readScenes } from "../../src/tuning/reader/scenes.js";
@@ -30,7 +31,9 @@ describe("the reader's data", () => {
   });
 
   it("holds no sentence of the dev scenes, and is generated in other words than `stories`", async () => {
-    const trained = new Set((await readerRows()).flatMap(({ messages = [] }) => messages.map(({ content }) => content)));
+    const trained = new Set(
+      (await readerRows()).flatMap(({ messages = [] }) => messages.map(({ content }) => content)),
+    );
     const dev = (await readScenes(sceneFolder("dev"))).flatMap(({ lines }) => lines.map(({ sentence }) => sentence));
     expect(dev.filter((sentence) => trained.has(sentence))).toEqual([]);
     const wordsOf = ({ names, settings, phrases }) => [
@@ -48,7 +51,7 @@ describe("the reader's data", () => {
 });
 
 describe("the shipped reader", () => {
-  let model;
+  let model: OpenModel;
   beforeAll(async () => {
     model = await openModel("reader");
     await model.identify();
