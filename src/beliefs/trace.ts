@@ -1,4 +1,3 @@
-import { distinct, groupBy, range } from "../base/lists.js";
 import { type Update, updatesOf } from "./engine.js";
 import type { Holder, StoryEvent } from "./events.js";
 
@@ -21,23 +20,19 @@ export function traceOf(
   only?: readonly string[],
 ): Trace {
   const updates = updatesOf(events);
-  const facts = only ?? distinct(updates.map(({ fact }) => fact));
-  const bySentence = groupBy(updates.keys(), (index) => Math.max(1, updates[index]?.sentence ?? 1));
-  // Of the updates so far, the last in the events' order decides: a story may tell them in another.
-  const deciding = holders.map(() => new Map<string, number>());
-  return range(sentences).flatMap((before) =>
-    holders.flatMap((holder, at) => {
-      const held = deciding[at] as Map<string, number>;
-      for (const index of bySentence.get(before + 1) ?? []) {
+  const facts = only ?? [...new Set(updates.map(({ fact }) => fact))];
+  const bySentence = Array.from({ length: sentences }, (): number[] => []);
+  for (const [index, { sentence }] of updates.entries()) bySentence[Math.max(0, sentence - 1)]?.push(index);
+  // For each holder and fact, the index of the last update so far that reached them.
+  const deciding = holders.map((holder) => ({ holder, held: new Map<string, number>() }));
+  return bySentence.flatMap((indexes, before) =>
+    deciding.flatMap(({ holder, held }) => {
+      for (const index of indexes) {
         const { fact, reaches } = updates[index] as Update;
         if (index > (held.get(fact) ?? -1) && reaches(holder)) held.set(fact, index);
       }
-      return facts.map((fact) => ({
-        sentence: before + 1,
-        holder,
-        fact,
-        value: updates[held.get(fact) ?? -1]?.value ?? null,
-      }));
+      const heldOf = (fact: string) => updates[held.get(fact) ?? -1]?.value ?? null;
+      return facts.map((fact) => ({ sentence: before + 1, holder, fact, value: heldOf(fact) }));
     }),
   );
 }
