@@ -24,7 +24,7 @@ function kindOf<Report>(
   };
 }
 
-/** How `show` and `export` print the runs of `explain` and `data audit`. */
+/** How `show` and `export` print the runs of `explain`, `rate judge` and `data audit`. */
 export const EXPLAIN_KINDS = {
   probe: kindOf(
     "probe",
@@ -35,6 +35,11 @@ export const EXPLAIN_KINDS = {
     "judge",
     async (run, reading) => (await import("../evaluation/judge/judge.js")).readJudgement(run, reading),
     async (report) => (await import("./views/judgement.js")).judgementText(report),
+  ),
+  rate: kindOf(
+    "rate",
+    async (run, reading) => (await import("../evaluation/rating/rating.js")).readJudgedSet(run, reading),
+    async (report) => (await import("./views/rating.js")).ratingText(report),
   ),
   audit: kindOf(
     "audit",

@@ -10,8 +10,10 @@ import { addExplain } from "./explain.js";
 import { addExport } from "./export.js";
 import { Interrupted } from "./interrupt.js";
 import { printable } from "./output.js";
+import { addRate } from "./rate.js";
 import { addRuns } from "./runs.js";
 import { addSecrets } from "./secrets.js";
+import { addServe } from "./serve.js";
 import { addShow } from "./show.js";
 import { addStandoff } from "./standoff.js";
 import { addSynthesize } from "./synthesize.js";
@@ -24,6 +26,8 @@ const COMMANDS = [
   addShow,
   addCompare,
   addExport,
+  addServe,
+  addRate,
   addData,
   addExplain,
   addStandoff,

@@ -73,7 +73,7 @@ function entriesOf(store: Store, runs: readonly Run<EvalRecord>[]): Entry[] {
   );
 }
 
-const pairKey = ({ item, content, gold }: Scored): string => `${item}\n${content}\n${gold}`;
+export const pairKey = ({ item, content, gold }: Scored): string => `${item}\n${content}\n${gold}`;
 
 /**
  * A method is held against the same model with the same settings, and a model against the same method: in the same

@@ -13,6 +13,7 @@ import { answering, type Outcome } from "./answering.js";
 import { type EvalOptions, type Plan, planOf } from "./plan.js";
 import { cellKey, EVAL, type EvalRecord, type Label, methodsOn } from "./record.js";
 import { type Report, reportOf } from "./report.js";
+import { keepOverview, overviewFrom } from "./viewing/overview.js";
 
 export interface Evaluation extends Report, Conducted {}
 
@@ -99,7 +100,9 @@ async function runPlan(plan: Plan, options: EvalOptions, store: Store): Promise<
     { kind: EVAL, key: keyOf(record), record, total, batches, onResult },
     options,
   );
-  return { ...store.guarded(() => reportOf(store, run, { paidCalls })), ...ending };
+  const report = store.guarded(() => reportOf(store, run, { paidCalls }));
+  await keepOverview(store, run, overviewFrom(report, plan.benchmarks));
+  return { ...report, ...ending };
 }
 
 /**

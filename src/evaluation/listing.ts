@@ -1,6 +1,6 @@
 import type { RunRecord } from "../runs/record.js";
-import { listRuns, progressOf } from "../runs/runs.js";
-import { DEFAULT_STORE, storeExists, withStore } from "../runs/store.js";
+import { listRuns, progressOf, type Run } from "../runs/runs.js";
+import { DEFAULT_STORE, type Store, storeExists, withStore } from "../runs/store.js";
 
 export interface RunListing {
   run: string;
@@ -16,25 +16,25 @@ export interface RunListing {
   methods: string[];
 }
 
+export function listingOf(store: Store, run: Run<RunRecord>): RunListing {
+  const { done, failed } = progressOf(store, run);
+  const { benchmarks, models, methods } = run.record;
+  return {
+    run: run.id,
+    kind: run.kind,
+    created: run.created,
+    complete: done === run.tasks,
+    done,
+    errors: failed,
+    total: run.tasks,
+    benchmarks: benchmarks.map(({ name }) => name),
+    models: models.map(({ id }) => id),
+    methods: methods.map(({ name }) => name),
+  };
+}
+
 /** The runs of a store, the last used first. */
 export async function storedRuns({ store: folder = DEFAULT_STORE }: { store?: string } = {}): Promise<RunListing[]> {
   if (!storeExists(folder)) return [];
-  return withStore(folder, "read", (store) =>
-    listRuns<RunRecord>(store).map((run) => {
-      const { done, failed } = progressOf(store, run);
-      const { benchmarks, models, methods } = run.record;
-      return {
-        run: run.id,
-        kind: run.kind,
-        created: run.created,
-        complete: done === run.tasks,
-        done,
-        errors: failed,
-        total: run.tasks,
-        benchmarks: benchmarks.map(({ name }) => name),
-        models: models.map(({ id }) => id),
-        methods: methods.map(({ name }) => name),
-      };
-    }),
-  );
+  return withStore(folder, "read", (store) => listRuns<RunRecord>(store).map((run) => listingOf(store, run)));
 }

@@ -39,7 +39,7 @@ export interface ResultRow extends CellName {
   fellBack?: boolean;
 }
 
-function rowOf({ label, usage, output, failure }: Result<Label, Outcome>): ResultRow {
+export function rowOf({ label, usage, output, failure }: Result<Label, Outcome>): ResultRow {
   const { item, benchmark, model, method, repeat, gold, storyKey, tags } = label;
   const {
     answer = null,

@@ -118,12 +118,17 @@ type ResultRow = {
   failure: string | null;
 };
 
-/** In the order of their tasks. */
-export function* resultsOf<Label, Out>(store: Store, run: Run): Iterable<Result<Label, Out>> {
+/** In the order of their tasks. `condition` is SQL that keeps some of them, with a `?` for each value. */
+export function* resultsOf<Label, Out>(
+  store: Store,
+  run: Run,
+  condition = "TRUE",
+  ...values: readonly unknown[]
+): Iterable<Result<Label, Out>> {
   const rows = store.sql<ResultRow>(
-    "SELECT task, input, label, usage, output, failure FROM results WHERE run = ? ORDER BY task",
+    `SELECT task, input, label, usage, output, failure FROM results WHERE run = ? AND ${condition} ORDER BY task`,
   );
-  for (const { task, input, label, usage, output, failure } of rows.iterate(run.number)) {
+  for (const { task, input, label, usage, output, failure } of rows.iterate(run.number, ...values)) {
     yield {
       task,
       input,

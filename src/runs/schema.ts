@@ -32,4 +32,24 @@ export const MIGRATIONS: readonly string[] = [
     scene INTEGER NOT NULL REFERENCES scenes, position INTEGER NOT NULL, event TEXT NOT NULL, PRIMARY KEY (scene, position)
   ) WITHOUT ROWID;
   `,
+  `
+  CREATE INDEX results_by_item ON results (run, json_extract(label, '$.item'));
+
+  -- What was worked out from all of a run's results. It holds while the stamp is the same, and can be made again.
+  CREATE TABLE summaries (run INTEGER PRIMARY KEY REFERENCES runs, stamp TEXT NOT NULL, summary TEXT NOT NULL);
+
+  -- A set never changes. scenario and reply are places in its content, not in the order that a rater sees.
+  CREATE TABLE rating_sets (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, created TEXT NOT NULL,
+    content INTEGER NOT NULL REFERENCES texts
+  );
+  CREATE TABLE raters (
+    number INTEGER PRIMARY KEY, rating_set INTEGER NOT NULL REFERENCES rating_sets, name TEXT NOT NULL,
+    secret TEXT NOT NULL UNIQUE, UNIQUE (rating_set, name)
+  );
+  CREATE TABLE ratings (
+    rater INTEGER NOT NULL REFERENCES raters, scenario INTEGER NOT NULL, reply INTEGER NOT NULL, criterion TEXT NOT NULL,
+    score INTEGER NOT NULL CHECK (score BETWEEN 1 AND 5), saved TEXT NOT NULL, PRIMARY KEY (rater, scenario, reply, criterion)
+  ) WITHOUT ROWID;
+  `,
 ];

@@ -59,7 +59,7 @@ export function openRun(store: string, plan: Plan, fresh: boolean): Run {
 }
 
 /** The ids of the store's runs, from the one last trained or resumed. */
-function runIds(store: string): string[] {
+export function runIds(store: string): string[] {
   const folder = runsFolder(store);
   const ids = existsSync(folder) ? readdirSync(folder).filter((id) => existsSync(planFile(join(folder, id)))) : [];
   const usedAt = (id: string) => statSync(planFile(join(folder, id))).mtimeMs;

@@ -14,7 +14,7 @@ const audience = {
   overheardBy: Names.optional(),
 };
 
-const Happening = z.discriminatedUnion("kind", [
+export const Happening = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("speech"), who: z.string(), text: Text, to: z.string().optional(), ...audience }),
   z.strictObject({
     kind: z.literal("whisper"),

@@ -68,8 +68,9 @@ export class StoredScene {
   static async start(store: Store, scene: Scene, { fresh = false } = {}): Promise<StoredScene> {
     const key = hashOf(scene);
     const newest = () => store.sql<SceneRow>("SELECT * FROM scenes WHERE key = ? ORDER BY number DESC").get(key);
-    const isResumed = await store.write(() => {
-      if (!fresh && newest()) return true;
+    // The row is read in the transaction, since another copy may be stored right after.
+    const [row, isResumed] = await store.write(() => {
+      if (!fresh && newest()) return [newest(), true] as const;
       const names = JSON.stringify(scene.setup.cast.map(({ card }) => card.name));
       const setup = store.keep(JSON.stringify(scene.setup));
       const { lastInsertRowid } = store
@@ -78,9 +79,9 @@ export class StoredScene {
         )
         .run(randomBytes(5).toString("hex"), key, new Date().toISOString(), names, setup, JSON.stringify(scene.state));
       replaceEvents(store, Number(lastInsertRowid), 0, scene.events);
-      return false;
+      return [newest(), false] as const;
     });
-    return new StoredScene(store, newest() as SceneRow, isResumed);
+    return new StoredScene(store, row as SceneRow, isResumed);
   }
 
   /** A scene by its id, the start of its id, or "last". */

@@ -11,7 +11,7 @@ type Reading = { store?: string };
 /** One scenario of a run. One that got no reply has only its cause. */
 export type TrajectoryRow = Label & (Trajectory | { status: "error"; cause: string });
 
-const rowOf = ({ label, output, failure = "" }: Result<Label, Trajectory>): TrajectoryRow => ({
+export const rowOf = ({ label, output, failure = "" }: Result<Label, Trajectory>): TrajectoryRow => ({
   ...label,
   ...(output ?? { status: "error", cause: failure }),
 });

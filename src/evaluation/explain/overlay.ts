@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError } from "../../base/errors.js";
 import { firstIssue } from "../../base/shape.js";
+import type { Trace } from "../../beliefs/trace.js";
 import type { Item } from "../../problems/problem.js";
 import { sentencesOf } from "../../problems/sentences.js";
 import { type Reading, type ResultRow, readItem } from "../stored.js";
@@ -27,7 +28,7 @@ const Cells = z.array(
   z.object({ sentence: z.int(), holder: z.array(z.string()), fact: z.string(), value: z.string().nullable() }),
 );
 
-export function overlayOn(truth: Truth, item: Item, { trace = [], answer, status }: Traced): Overlay {
+export function cellsOf(trace: unknown, item: Item): Trace {
   const cells = Cells.safeParse(trace);
   if (!cells.success) {
     throw new InputError({
@@ -36,7 +37,11 @@ export function overlayOn(truth: Truth, item: Item, { trace = [], answer, status
       fix: "Return a list of { sentence, holder, fact, value }.",
     });
   }
-  const { tracks, unmatched } = matchTraces(cells.data, truth, item.problem);
+  return cells.data;
+}
+
+export function overlayOn(truth: Truth, item: Item, { trace = [], answer, status }: Traced): Overlay {
+  const { tracks, unmatched } = matchTraces(cellsOf(trace, item), truth, item.problem);
   const failure = status === "wrong" ? failureOf(tracks, truth, answer ?? "", item.gold) : undefined;
   return { truth: truth.source, tracks, unmatched, firstWrong: firstWrongOf(tracks), failure };
 }

@@ -17,7 +17,7 @@ const SHOWN = ["story", "rules", "role", "question", "entries"] as const;
 const BYTE_ORDER_MARK = "\ufeff";
 
 /** A fifth of each cell, mixed so that a row's place does not give its model away. */
-function sampleOf(simulations: readonly Simulation[], seed: number): Simulation[] {
+export function sampleOf(simulations: readonly Simulation[], seed: number): Simulation[] {
   const drawn = [...groupBy(simulations, ({ label }) => cellKey(label))].flatMap(([cell, all]) =>
     shuffled(all, seeded(seed, "sheet", cell)).slice(0, Math.ceil(all.length / ONE_IN)),
   );

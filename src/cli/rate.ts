@@ -1,0 +1,114 @@
+import type { Command } from "commander";
+import { InputError } from "../base/errors.js";
+import type { ModelRunOptions } from "../evaluation/model-run.js";
+import type { RatingSetOptions } from "../evaluation/rating/rating.js";
+import { withModelSettings } from "./model-options.js";
+import { examples, jsonOption, seedOption, storeOption } from "./options.js";
+import { note, print, printJson, printLines } from "./output.js";
+import { watchRun, withRunLimits } from "./running.js";
+
+type Flags = { store: string; json?: boolean };
+
+const rating = () => import("../evaluation/rating/rating.js");
+const views = () => import("./views/rating.js");
+
+async function add(
+  file: string | undefined,
+  { run, json, ...options }: Flags & RatingSetOptions & { run?: string },
+): Promise<void> {
+  const source = run === undefined ? file !== undefined && { file } : file === undefined && { run };
+  if (!source) throw new InputError({ problem: "name either a file or, with --run, an evaluation" });
+  const set = await (await rating()).addRatingSet(source, options);
+  if (json) return printJson(set);
+  print((await views()).setsText([set]));
+  note(`\nNext: mentalize rate invite ${set.id} NAME...`);
+}
+
+async function list({ store, json }: Flags): Promise<void> {
+  const [{ listSets }, { storeExists, withStore }] = await Promise.all([
+    import("../evaluation/rating/sets.js"),
+    import("../runs/store.js"),
+  ]);
+  const sets = storeExists(store) ? await withStore(store, "read", listSets) : [];
+  if (json) printJson(sets);
+  else if (sets.length === 0) note(`There are no rating sets in ${store} yet.`);
+  else print((await views()).setsText(sets));
+}
+
+async function invite(set: string, names: string[], { store, json }: Flags): Promise<void> {
+  const raters = await (await rating()).inviteRaters(set, names, { store });
+  if (json) return printJson(raters);
+  print(
+    (await import("./table.js")).table(
+      ["rater", "link"],
+      raters.map(({ name, link }) => [name, link]),
+    ),
+  );
+  note("\nEach link goes after the address of `mentalize serve`.");
+}
+
+async function printRatingReport(set: string, { store, json }: Flags): Promise<void> {
+  const report = await (await rating()).readRatingReport(set, { store });
+  if (json) printJson(report);
+  else print((await views()).ratingText(report));
+}
+
+async function judge(set: string, { model, ...flags }: Flags & ModelRunOptions & { model: string }): Promise<void> {
+  const [{ judgeRatingSet }, { readRatingReport }, { ratingText }] = await Promise.all([
+    import("../evaluation/rating/judge.js"),
+    rating(),
+    views(),
+  ]);
+  await watchRun(
+    { label: "Rating", unit: "replies", fresh: flags.fresh },
+    async (watching) => {
+      const ending = await judgeRatingSet(set, { ...flags, ...watching, judge: model });
+      return { ...ending, ...(await readRatingReport(ending.set, flags)) };
+    },
+    (report) => (flags.json ? printJson(report) : print(ratingText(report))),
+  );
+}
+
+async function exportRatings(set: string, { store }: Flags): Promise<void> {
+  const [{ ratingsCsv }, { findSet }, { withStore }] = await Promise.all([
+    import("../evaluation/rating/report.js"),
+    import("../evaluation/rating/sets.js"),
+    import("../runs/store.js"),
+  ]);
+  await printLines([await withStore(store, "read", (opened) => ratingsCsv(opened, findSet(opened, set)))]);
+}
+
+const SET = "a set's id, the start of one, or last";
+
+export function addRate(program: Command): void {
+  const rate = program
+    .command("rate")
+    .description("Have people rate replies or simulations blind, in the viewer")
+    .addHelpText("after", examples("rate add examples/replies.jsonl", "rate invite last Ana Ben", "rate report"));
+  const command = (name: string, description: string) =>
+    rate.command(name).description(description).addOption(storeOption());
+  command("add", "store a set to rate")
+    .argument("[file]", "scenarios with each system's reply, or a sheet from `explain --sheet`")
+    .option("--run <run>", "take 20% of an evaluation's simulations instead")
+    .option("--name <name>", "for your own lists; raters never see it")
+    .addOption(seedOption("each rater's order, and the sample of simulations"))
+    .addOption(jsonOption())
+    .action(add);
+  command("list", "list the sets").addOption(jsonOption()).action(list);
+  command("invite", "make a link for each rater")
+    .argument("<set>", SET)
+    .argument("<names...>")
+    .addOption(jsonOption())
+    .action(invite);
+  withModelSettings(withRunLimits(command("judge", "have a model rate a set's replies too")))
+    .argument("[set]", SET, "last")
+    .requiredOption("--model <model>", "as for eval")
+    .addOption(seedOption("decoding"))
+    .addOption(jsonOption())
+    .action(judge);
+  command("report", "give means, Fleiss' kappa and agreement with model judges")
+    .argument("[set]", SET, "last")
+    .addOption(jsonOption())
+    .action(printRatingReport);
+  command("export", "print every rating as CSV").argument("[set]", SET, "last").action(exportRatings);
+}

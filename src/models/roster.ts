@@ -1,0 +1,39 @@
+import { InputError } from "../base/errors.js";
+import { distinct } from "../base/lists.js";
+import type { OpenModel } from "./model.js";
+import { CHARACTER_MODEL, DEFAULT_MODEL, type ModelOptions, type OwnModel, openModel } from "./open.js";
+import { READER } from "./reader.js";
+
+/** The models that were named at a server's start. A request can only choose among them, and never opens one. */
+export class Roster {
+  private constructor(readonly models: readonly OpenModel[]) {}
+
+  /** With none named, the embedded ones. The large one that can play a part is there only for characters. */
+  static async open(
+    named: readonly (string | OwnModel | OpenModel)[],
+    options: ModelOptions & { forCharacters: boolean },
+  ): Promise<Roster> {
+    const sources =
+      named.length > 0 ? distinct(named) : [options.forCharacters ? CHARACTER_MODEL : DEFAULT_MODEL, READER];
+    return new Roster(await Promise.all(sources.map((source) => openModel(source, options))));
+  }
+
+  /** The model of that id or else, for a method, the one tuned for it, or the first that is tuned for none. */
+  choose(id?: string, method?: string): OpenModel {
+    const { models } = this;
+    const model =
+      id === undefined
+        ? (models.find(({ tunedFor }) => method && tunedFor === method) ??
+          models.find(({ tunedFor }) => !tunedFor) ??
+          models[0])
+        : models.find((one) => one.id === id);
+    if (model) return model;
+    // The name is not repeated, since an address may hold a key.
+    const fix = `It has ${models.map((one) => one.id).join(", ")}.`;
+    throw new InputError({ problem: "that model was not named with --model when the server started", fix });
+  }
+
+  async close(): Promise<void> {
+    for (const model of this.models) await model.close();
+  }
+}

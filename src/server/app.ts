@@ -1,0 +1,65 @@
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { messageOf } from "../base/errors.js";
+import { errorBody, isUnexpected, refusal, statusOf } from "./errors.js";
+import { type Access, needsToken, sameSite } from "./guard.js";
+import { openApiOf } from "./openapi.js";
+import { handlerOf } from "./route.js";
+import { asking } from "./routes/ask.js";
+import { chat } from "./routes/chat.js";
+import { comparing } from "./routes/compare.js";
+import { pages } from "./routes/pages.js";
+import { rater } from "./routes/rater.js";
+import { rating } from "./routes/rating.js";
+import { rules } from "./routes/rules.js";
+import { runs } from "./routes/runs.js";
+import { scenes } from "./routes/scenes.js";
+import type { Services } from "./services.js";
+
+const MAX_BODY_MIB = 8;
+const GROUPS = { runs, compare: comparing, ask: asking, rules, scenes, chat, rating, rater };
+
+const HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+  "cache-control": "no-store",
+};
+
+export function appOf(services: Services, access: Access, onFault?: (message: string) => void): Hono {
+  const app = new Hono();
+  app.use((http, next) => {
+    for (const [name, value] of Object.entries(HEADERS)) http.header(name, value);
+    return next();
+  });
+  app.use(sameSite(access));
+  if (access.token !== undefined) app.use(needsToken(access.token));
+  app.use(
+    bodyLimit({
+      maxSize: MAX_BODY_MIB * 2 ** 20,
+      onError() {
+        throw refusal(413, `the body is larger than the limit of ${MAX_BODY_MIB} MiB`);
+      },
+    }),
+  );
+
+  const description = `The viewer's data, scenes for games, and characters behind OpenAI's chat routes. A body is JSON, of at most ${MAX_BODY_MIB} MiB.`;
+  app.get("/openapi.json", (http) => http.json(openApiOf(GROUPS, description)));
+  const routes = [...Object.values(GROUPS).flat(), ...pages];
+  for (const declared of routes) app.on(declared.method, declared.path, handlerOf(declared, services));
+  for (const { path } of routes) {
+    const allowed = routes
+      .filter((other) => other.path === path)
+      .map(({ method }) => method)
+      .join(", ");
+    app.all(path, (http) => http.json(errorBody(refusal(405, `this route takes ${allowed}`)), 405, { allow: allowed }));
+  }
+
+  app.notFound((http) => http.json(errorBody(refusal(404, "there is no such route. /openapi.json lists them.")), 404));
+  app.onError((error, http) => {
+    if (isUnexpected(error) && !http.req.raw.signal.aborted) onFault?.(messageOf(error));
+    return http.json(errorBody(error), statusOf(error));
+  });
+  return app;
+}

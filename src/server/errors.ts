@@ -1,0 +1,27 @@
+import { HTTPException } from "hono/http-exception";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { InputError, MentalizeError, messageOf } from "../base/errors.js";
+import { Busy, NotFound } from "../base/refusals.js";
+import { CallFailed, ModelUnusable, PromptTooLong, Unparsed } from "../models/faults.js";
+
+export const refusal = (status: ContentfulStatusCode, message: string): HTTPException =>
+  new HTTPException(status, { message });
+
+export function statusOf(error: unknown): ContentfulStatusCode {
+  if (error instanceof HTTPException) return error.status;
+  if (error instanceof NotFound) return 404;
+  if (error instanceof Busy) return 409;
+  if (error instanceof InputError || error instanceof PromptTooLong) return 400;
+  return [CallFailed, ModelUnusable, Unparsed].some((kind) => error instanceof kind) ? 502 : 500;
+}
+
+/** A fault of ours, rather than of the request, a model or the store. */
+export const isUnexpected = (error: unknown): boolean =>
+  !(error instanceof MentalizeError || error instanceof HTTPException);
+
+/** In OpenAI's shape, so that its clients show the cause. */
+export function errorBody(error: unknown): { error: { message: string; type: string } } {
+  const status = statusOf(error);
+  const type = status < 500 ? "invalid_request_error" : status === 502 ? "model_error" : "server_error";
+  return { error: { message: messageOf(error), type } };
+}

@@ -1,0 +1,47 @@
+// The work that reads whole runs, or takes long for another reason. It runs in background threads.
+
+import { readSynthesis } from "../characters/synthesis/stored.js";
+import { rulePair } from "../charts/rule-pair.js";
+import { compare, unevenBenchmarks } from "../evaluation/compare.js";
+import { readJudgement } from "../evaluation/judge/judge.js";
+import { readProbe } from "../evaluation/probe/probe.js";
+import { addRatingSet, readRatingReport } from "../evaluation/rating/rating.js";
+import { EVAL, type EvalRecord } from "../evaluation/record.js";
+import { readReport } from "../evaluation/stored.js";
+import { disagreementsOf } from "../evaluation/viewing/disagreements.js";
+import { overviewOf } from "../evaluation/viewing/overview.js";
+import { matchingResults, type ResultFilter } from "../evaluation/viewing/results.js";
+import { modelRules } from "../evaluation/viewing/rules.js";
+import type { Paging } from "../runs/browse.js";
+import { findRun } from "../runs/runs.js";
+import { withStore } from "../runs/store.js";
+import { oneTrial, trainedNetworks } from "../standoff/browse.js";
+import { standoffRules } from "../standoff/rules.js";
+import { htmlReport } from "./html-report.js";
+
+export const READINGS = {
+  overview: (folder: string, run: string) =>
+    withStore(folder, "read", (store) => overviewOf(store, findRun<EvalRecord>(store, run, EVAL))),
+  results: (folder: string, run: string, filter: ResultFilter, paging: Paging) =>
+    withStore(folder, "read", (store) => matchingResults(store, findRun(store, run, EVAL), filter, paging)),
+  async comparison(folder: string, runs: string[], baseline?: string) {
+    const comparison = await compare(runs, { store: folder, baseline });
+    return { ...comparison, uneven: unevenBenchmarks(comparison) };
+  },
+  disagreements: (folder: string, sides: Parameters<typeof disagreementsOf>[1], paging: Paging) =>
+    withStore(folder, "read", (store) => disagreementsOf(store, sides, paging)),
+  readReport,
+  readSynthesis,
+  readProbe,
+  readJudgement,
+  addRatingSet,
+  readRatingReport,
+  modelRules,
+  standoffRules,
+  trainedNetworks,
+  rulePair,
+  oneTrial,
+  htmlReport,
+};
+
+export type Readings = typeof READINGS;

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { VERSION } from "../../base/version.js";
+import { attempt } from "../../evaluation/viewing/trying.js";
+import { methods } from "../../methods/catalog.js";
+import { route } from "../route.js";
+
+const METHODS = Object.keys(methods);
+
+export const modelField = z.string().optional().describe("One of those named when the server started");
+
+export const asking = [
+  route({
+    method: "GET",
+    path: "/api/server",
+    summary: "What requests can choose among",
+    returns: "{ version, models, methods, characters }",
+    handle: ({ roster, scenes }) => ({
+      version: VERSION,
+      models: roster.models.map(({ id }) => id),
+      methods: METHODS,
+      characters: scenes.cards.map(({ name }) => name),
+    }),
+  }),
+  route({
+    method: "POST",
+    path: "/api/ask",
+    summary: "Answer a question on a story by one method",
+    returns: "{ model, method, status, answer, reason, trace, timeline, calls }",
+    body: z.strictObject({
+      story: z.string(),
+      question: z.string(),
+      choices: z.array(z.string().trim().min(1)).max(100).optional(),
+      rules: z.string().optional().describe("How the story's world works"),
+      method: z.enum(METHODS).default("roletom"),
+      model: modelField,
+    }),
+    handle: ({ roster, signal, body: { method, model, ...problem } }) =>
+      attempt(problem, method, roster.choose(model, method), signal),
+  }),
+];

@@ -1,0 +1,142 @@
+import { z } from "zod";
+import { InputError } from "../../base/errors.js";
+import { found } from "../../base/refusals.js";
+import { trajectoryAt, trajectoryPage } from "../../characters/synthesis/browse.js";
+import { SYNTHESIZE } from "../../characters/synthesis/record.js";
+import { listingOf } from "../../evaluation/listing.js";
+import { EVAL } from "../../evaluation/record.js";
+import { callsOfTask, itemView } from "../../evaluation/viewing/item.js";
+import { keepOverview, keptOverview } from "../../evaluation/viewing/overview.js";
+import { allResults, isFiltering, STATUSES } from "../../evaluation/viewing/results.js";
+import { stampOf } from "../../runs/browse.js";
+import type { RunRecord } from "../../runs/record.js";
+import { findRun, listRuns, type Run } from "../../runs/runs.js";
+import type { Store } from "../../runs/store.js";
+import { numberIn, paging, route } from "../route.js";
+import type { Services } from "../services.js";
+
+export const runNamed = (store: Store, name: string, kind?: string): Run<RunRecord> =>
+  found(() => findRun<RunRecord>(store, name, kind));
+
+const READERS = new Map<string, "readSynthesis" | "readProbe" | "readJudgement">([
+  [SYNTHESIZE, "readSynthesis"],
+  ["probe", "readProbe"],
+  ["judge", "readJudgement"],
+]);
+
+async function overview({ store, folder, background }: Services, run: Run) {
+  const kept = keptOverview(store, run);
+  if (kept) return kept;
+  const made = await background.remembered(stampOf(store, run), "overview", folder, run.id);
+  await keepOverview(store, run, made);
+  return made;
+}
+
+const text = z.string().optional();
+
+export const runs = [
+  route({
+    method: "GET",
+    path: "/api/runs",
+    summary: "The store's runs with their progress, the last used first",
+    returns: "A list, as `mentalize runs --json` prints it",
+    handle: ({ store }) => listRuns<RunRecord>(store).map((run) => listingOf(store, run)),
+  }),
+  route({
+    method: "GET",
+    path: "/api/runs/:run",
+    summary: "One run's progress, and the record that reproduces it",
+    returns: "{ run, kind, created, complete, done, errors, total, benchmarks, models, methods, record }",
+    handle({ store, param }) {
+      const run = runNamed(store, param("run"));
+      return { ...listingOf(store, run), record: run.record };
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/api/runs/:run/report",
+    summary: "The figures of an evaluation, a synthesis, a probe or a judge's run",
+    returns: "What `mentalize show --json` prints; for an evaluation without `by`, also its `tags`",
+    query: z.strictObject({ by: text.describe("The tag to split an evaluation by") }),
+    handle(call) {
+      const { store, folder, background, param, query } = call;
+      const run = runNamed(store, param("run"), query.by === undefined ? undefined : EVAL);
+      if (query.by !== undefined)
+        return background.remembered(stampOf(store, run), "readReport", run.id, { store: folder, by: [query.by] });
+      if (run.kind === EVAL) return overview(call, run);
+      const reader = READERS.get(run.kind);
+      if (!reader)
+        throw new InputError({
+          problem: `a run of the kind ${run.kind} has no report here`,
+          fix: "`mentalize show` prints it.",
+        });
+      return background.remembered(stampOf(store, run), reader, run.id, { store: folder });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/api/runs/:run/report.html",
+    summary: "The self-contained report",
+    returns: "What `mentalize export --format html` prints",
+    types: ["text/html"],
+    async handle({ store, folder, background, param, http }) {
+      const { id } = runNamed(store, param("run"));
+      return http.html(await background.run("htmlReport", id, { store: folder }), 200, {
+        "content-disposition": `attachment; filename="run-${id}.html"`,
+      });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/api/runs/:run/results",
+    summary: "A page of an evaluation's results, filtered and searched",
+    returns:
+      "{ total, offset, rows: [{ task, item, benchmark, model, method, repeat, status, score, question, answer, gold }] }",
+    query: z.strictObject({
+      ...paging,
+      benchmark: text,
+      model: text,
+      method: text,
+      status: z.enum(STATUSES).optional(),
+      tag: text,
+      value: text,
+      search: text,
+    }),
+    handle({ store, folder, background, param, query: { offset, limit, ...filter } }) {
+      const run = runNamed(store, param("run"), EVAL);
+      if (!isFiltering(filter)) return allResults(store, run, { offset, limit });
+      return background.remembered(stampOf(store, run), "results", folder, run.id, filter, { offset, limit });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/api/runs/:run/item",
+    summary: "One item, with each of its results and their belief timelines",
+    returns: "{ item, benchmark, results: [{ task, status, answer, timeline, … }] }",
+    query: z.strictObject({ id: z.string(), benchmark: text }),
+    handle: ({ store, param, query }) =>
+      itemView(store, runNamed(store, param("run"), EVAL), query.id, query.benchmark),
+  }),
+  route({
+    method: "GET",
+    path: "/api/runs/:run/results/:task/calls",
+    summary: "Every prompt and reply of one result",
+    returns: "[{ request, reply }]",
+    handle: ({ store, param }) => callsOfTask(store, runNamed(store, param("run")), numberIn(param("task"))),
+  }),
+  route({
+    method: "GET",
+    path: "/api/runs/:run/trajectories",
+    summary: "A page of a synthesis's trajectories",
+    returns: "{ total, offset, rows: [{ item, name, slot, status, scenario, score }] }",
+    query: z.strictObject(paging),
+    handle: ({ store, param, query }) => trajectoryPage(store, runNamed(store, param("run"), SYNTHESIZE), query),
+  }),
+  route({
+    method: "GET",
+    path: "/api/runs/:run/trajectories/:item",
+    summary: "One trajectory, with every round, candidate and guidance",
+    returns: "What `mentalize show --item --json` prints, and its `task`",
+    handle: ({ store, param }) => trajectoryAt(store, runNamed(store, param("run"), SYNTHESIZE), param("item")),
+  }),
+];

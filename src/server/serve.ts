@@ -1,0 +1,91 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { codeOf, InputError, messageOf } from "../base/errors.js";
+import type { Card } from "../characters/cards/card.js";
+import { readCard } from "../characters/cards/read.js";
+import { SceneHost } from "../characters/scenes/host.js";
+import type { OpenModel } from "../models/model.js";
+import type { ModelOptions, OwnModel } from "../models/open.js";
+import { Roster } from "../models/roster.js";
+import { DEFAULT_STORE, Store } from "../runs/store.js";
+import { appOf } from "./app.js";
+import { Background } from "./background.js";
+import { type Access, checkAccess, hostText, isWildcard } from "./guard.js";
+
+const DEFAULT_PORT = 7878;
+
+export interface ServeOptions extends Partial<Access>, ModelOptions {
+  /** 0 takes any free one. */
+  port?: number;
+  store?: string;
+  /** The only ones that requests can use. By default, the embedded ones. */
+  models?: readonly (string | OwnModel | OpenModel)[];
+  /** Cards, or their files. */
+  characters?: readonly (string | Card)[];
+  thinkingTokens?: number;
+  onWarning?(warning: string): void;
+}
+
+export interface Serving {
+  url: string;
+  models: string[];
+  characters: string[];
+  close(): Promise<void>;
+}
+
+/**
+ * Starts the viewer and the HTTP API over a store.
+ * @example const { url, close } = await serve({ models: ["ollama:qwen3"], characters: ["ana.png"] })
+ */
+export async function serve(options: ServeOptions = {}): Promise<Serving> {
+  const {
+    host = "127.0.0.1",
+    port = DEFAULT_PORT,
+    store: folder = DEFAULT_STORE,
+    models = [],
+    characters = [],
+    onWarning,
+  } = options;
+  const access = { ...options, host };
+  checkAccess(access);
+  const cards = await Promise.all(
+    characters.map((card) => (typeof card === "string" ? readCard(card, { onWarning }) : card)),
+  );
+  const roster = await Roster.open(models, { ...options, forCharacters: cards.length > 0 });
+  const store = new Store(folder, "write");
+  const background = new Background();
+  const server = createServer();
+  async function close(): Promise<void> {
+    await new Promise((resolve) => server.close(resolve).closeAllConnections());
+    await background.close();
+    await roster.close();
+    store.close();
+  }
+  try {
+    const app = appOf(
+      { folder, store, roster, background, scenes: new SceneHost(store, cards, options) },
+      access,
+      onWarning,
+    );
+    server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    await once(server.listen(port, host), "listening").catch((cause) => {
+      const why = codeOf(cause) === "EADDRINUSE" ? "it is in use" : messageOf(cause);
+      throw new InputError({
+        problem: `cannot listen on port ${port} of ${host}: ${why}`,
+        fix: "Name another with --port.",
+        cause,
+      });
+    });
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return {
+    url: `http://${isWildcard(host) ? "localhost" : hostText(host)}:${(server.address() as AddressInfo).port}`,
+    models: roster.models.map(({ id }) => id),
+    characters: cards.map(({ name }) => name),
+    close,
+  };
+}

@@ -1,0 +1,28 @@
+type Maybe = number | null | undefined;
+
+export const fixed = (value: Maybe, digits = 2): string => value?.toFixed(digits) ?? "–";
+
+/** A share from 0 to 1, without the sign. */
+export const percent = (share: Maybe): string => (typeof share === "number" ? (100 * share).toFixed(1) : "–");
+
+export const signed = (share: Maybe): string => `${share && share > 0 ? "+" : ""}${percent(share).replace("-", "−")}`;
+
+export const whole = (value: number): string => Math.round(value).toLocaleString("en");
+
+export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${whole(count)} ${count === 1 ? noun : plural}`;
+
+export const pValue = (p: Maybe): string => (typeof p === "number" && p < 0.001 ? "<0.001" : fixed(p, 3));
+
+export const dateOf = (iso: string): string =>
+  new Date(iso).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+/** A model's id without its server's address or its owner. */
+export const shortModel = (id: string): string => id.replace(/@.*/, "").replace(/^local:.*\//, "");
+
+/** Short names, unless two models would then look the same. */
+export function modelNamer(ids: readonly string[]): (id: string) => string {
+  return new Set(ids.map(shortModel)).size === new Set(ids).size ? shortModel : (id) => id;
+}
+
+export const classes = (...names: readonly (string | false | undefined)[]): string => names.filter(Boolean).join(" ");

@@ -1,0 +1,181 @@
+import { distinct } from "../../src/base/lists.js";
+import type { ComparedCell, Comparison, Difference } from "../../src/evaluation/compare.js";
+import type { RunListing } from "../../src/evaluation/listing.js";
+import type { Disagreement } from "../../src/evaluation/viewing/disagreements.js";
+import type { Page } from "../../src/runs/browse.js";
+import { useApi } from "../lib/api.js";
+import { fixed, modelNamer, shortModel, whole } from "../lib/format.js";
+import { changed, go, href, type Place, withQuery } from "../lib/location.js";
+import { Card, Empty, Table, Warnings } from "../parts/basics.js";
+import { cellNamer } from "../parts/cells.js";
+import { ComparisonTable, comparisonNote } from "../parts/comparison.js";
+import { Heading, Loaded, PAGE_SIZE, Pager, Select, Tabs } from "../parts/controls.js";
+
+type Props = Pick<Place, "query">;
+
+const Answered = ({ answer, score, target }: Disagreement["ours"] & { target: string }) => (
+  <td>
+    <a class={score === 1 ? "good" : "bad"} href={target}>
+      {score === 1 ? "✓" : score === 0 ? "✗" : fixed(score)} {answer ?? "unparsed"}
+    </a>
+  </td>
+);
+
+function Disagreements({ cell, against, query }: { cell: ComparedCell; against: Difference } & Props) {
+  const { baseline, wins, losses } = against;
+  const { run, benchmark, model, method } = cell;
+  const outcome = query.outcome === "lost" ? "lost" : "won";
+  const sides = {
+    run,
+    benchmark,
+    model,
+    method,
+    baseRun: baseline.run,
+    baseModel: baseline.model,
+    baseMethod: baseline.method,
+  };
+  const page = useApi<Page<Disagreement>>(
+    withQuery("/api/compare/items", { ...sides, outcome, offset: query.offset, limit: PAGE_SIZE }),
+  );
+  const nameOf = (side: Difference["baseline"]) =>
+    `${cellNamer([cell, baseline])(side)}${run === baseline.run ? "" : ` (${side.run})`}`;
+  const linkTo = (side: Difference["baseline"], id: string) =>
+    href(`/runs/${side.run}/item`, { id, of: benchmark, model: side.model, method: side.method });
+  const tabs = Object.entries({ won: `Won ${whole(wins)}`, lost: `Lost ${whole(losses)}` }).map(([one, name]) => ({
+    name,
+    target: changed({ outcome: one, offset: undefined }),
+    isOpen: one === outcome,
+  }));
+  return (
+    <Card title={`${nameOf(cell)} against ${nameOf(baseline)}, on ${benchmark}`}>
+      <Tabs tabs={tabs} />
+      <Loaded from={page}>
+        {(data) => (
+          <>
+            <Table head={["Item", "Question", nameOf(cell), nameOf(baseline), "Gold"]}>
+              {data.rows.map(({ item, question, ours, theirs, gold }) => (
+                <tr>
+                  <td class="name">
+                    <a href={linkTo(cell, item)}>
+                      <code>{item}</code>
+                    </a>
+                  </td>
+                  <td class="wide">{question}</td>
+                  <Answered {...ours} target={linkTo(cell, item)} />
+                  <Answered {...theirs} target={linkTo(baseline, item)} />
+                  <td>{gold}</td>
+                </tr>
+              ))}
+            </Table>
+            <Pager page={data} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Differences({ runs, query }: { runs: readonly string[] } & Props) {
+  const comparison = useApi<Comparison & { uneven: string[] }>(
+    withQuery("/api/compare", { runs: runs.join(), baseline: query.baseline }),
+  );
+  return (
+    <Loaded from={comparison}>
+      {(data) => {
+        const { cells, uneven, tests } = data;
+        const chosen = cells[Number(query.cell)] ?? cells.find(({ against }) => against?.paired);
+        const models = distinct(cells.map(({ model }) => model));
+        const baselines = [
+          ...distinct(cells.map(({ method }) => method)),
+          ...(models.length > 1 ? models.map((id) => [id, modelNamer(models)(id)] as const) : []),
+        ];
+        const choose = (baseline: string) => go(changed({ baseline, cell: undefined, offset: undefined }));
+        return (
+          <>
+            <Warnings
+              of={uneven.map((name) => `The runs differ in their items of ${name}, or in the order of choices.`)}
+            />
+            <Warnings of={tests === 0 ? ["No two cells share a benchmark's items, so nothing was tested."] : []} />
+            <Card
+              title="Paired differences"
+              note={comparisonNote(data)}
+              tools={
+                <Select
+                  label="Baseline"
+                  value={query.baseline}
+                  none="the first row"
+                  options={baselines}
+                  onChoose={choose}
+                />
+              }
+            >
+              <ComparisonTable
+                cells={cells}
+                chosen={chosen}
+                linkTo={(cell, outcome) => changed({ cell: cells.indexOf(cell), outcome, offset: undefined })}
+              />
+            </Card>
+            {chosen?.against && <Disagreements cell={chosen} against={chosen.against} query={query} />}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+export function ComparePage({ query }: Props) {
+  return (
+    <>
+      <Heading title="Compare" />
+      <Loaded from={useApi<RunListing[]>("/api/runs")}>
+        {(all) => {
+          const evaluations = all.filter(({ kind }) => kind === "eval");
+          if (!evaluations[0])
+            return (
+              <Empty
+                title="Nothing to compare yet"
+                command="mentalize eval stories --method zero-shot,roletom --limit 20"
+              >
+                Evaluate two methods or models on the same items.
+              </Empty>
+            );
+          const runs = query.runs?.split(",") ?? [evaluations[0].run];
+          const others = evaluations
+            .filter(({ run }) => !runs.includes(run))
+            .map(
+              ({ run, benchmarks, models, methods }) =>
+                [run, [run, benchmarks, models.map(shortModel), methods].join(" · ")] as const,
+            );
+          const withRuns = (ids: readonly string[]) => href("/compare", { runs: ids.join() });
+          return (
+            <>
+              <div class="tools">
+                {runs.map((run) => (
+                  <span class="badge large">
+                    <a href={href(`/runs/${run}`)}>
+                      <code>{run}</code>
+                    </a>
+                    {runs.length > 1 && (
+                      <a aria-label={`Remove run ${run}`} href={withRuns(runs.filter((other) => other !== run))}>
+                        ×
+                      </a>
+                    )}
+                  </span>
+                ))}
+                {others.length > 0 && (
+                  <Select
+                    label="Add a run"
+                    none="choose"
+                    options={others}
+                    onChoose={(run) => go(withRuns([...runs, run]))}
+                  />
+                )}
+              </div>
+              <Differences runs={runs} query={query} />
+            </>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}

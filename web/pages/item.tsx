@@ -1,0 +1,109 @@
+import type { Call, ItemView, ViewedResult } from "../../src/evaluation/viewing/item.js";
+import type { ListedResult } from "../../src/evaluation/viewing/results.js";
+import type { Page } from "../../src/runs/browse.js";
+import { useApi } from "../lib/api.js";
+import { whole } from "../lib/format.js";
+import { useKeys } from "../lib/keys.js";
+import { changed, go, href, type Place, withQuery } from "../lib/location.js";
+import { Badge, Card } from "../parts/basics.js";
+import { cellNamer } from "../parts/cells.js";
+import { Heading, Loaded, PAGE_SIZE, Step, Tabs } from "../parts/controls.js";
+import { Calls, ResultView } from "../parts/result.js";
+import { filterIn, itemLink } from "./results.js";
+
+type Props = { run: string } & Pick<Place, "query">;
+
+function Neighbours({ run, query }: Props) {
+  const [at, filter] = [Number(query.at), filterIn(query)];
+  const { data, isStale } = useApi<Page<ListedResult>>(
+    withQuery(`/api/runs/${run}/results`, { ...filter, offset: Math.max(0, at - 1), limit: 3 }),
+  );
+  const linkTo = (place: number) => {
+    const row = data?.rows[place - data.offset];
+    return row && !isStale && itemLink(run, row, filter, place);
+  };
+  const stepBy = (by: number) => () => {
+    const target = linkTo(at + by);
+    if (target) go(target);
+  };
+  useKeys({ j: stepBy(1), k: stepBy(-1) });
+  return (
+    <>
+      <small title="j and k step through the list">{data && `${whole(at + 1)} of ${whole(data.total)}`}</small>
+      <Step target={linkTo(at - 1)}>Previous</Step>
+      <Step target={linkTo(at + 1)}>Next</Step>
+    </>
+  );
+}
+
+export function CallsCard({ run, task }: { run: string; task: number }) {
+  return (
+    <Card title="Prompts and replies">
+      <Loaded from={useApi<Call[]>(`/api/runs/${run}/results/${task}/calls`)}>
+        {(calls) => <Calls calls={calls} />}
+      </Loaded>
+    </Card>
+  );
+}
+
+/** The one that the URL names, by its number or its cell; or else one with a trace to show. */
+const chosenIn = (
+  results: readonly ViewedResult[],
+  { task, model, method }: Place["query"],
+): ViewedResult | undefined =>
+  results.find((result) => String(result.task) === task) ??
+  results.find((result) => result.method === method && result.model === (model ?? result.model)) ??
+  results.find(({ timeline }) => timeline.unmatched) ??
+  results[0];
+
+export function ItemPage({ run, query }: Props) {
+  const item = useApi<ItemView>(withQuery(`/api/runs/${run}/item`, { id: query.id, benchmark: query.of }));
+  const offset = PAGE_SIZE * Math.floor(Number(query.at ?? 0) / PAGE_SIZE) || undefined;
+  return (
+    <>
+      <Heading
+        title={query.id ?? "Item"}
+        trail={[
+          ["Runs", "#/"],
+          [run, href(`/runs/${run}`)],
+          ["Items", href(`/runs/${run}/items`, { ...filterIn(query), offset })],
+        ]}
+      >
+        {query.at && <Neighbours run={run} query={query} />}
+      </Heading>
+      <Loaded from={item}>
+        {(view) => {
+          const { results } = view;
+          const chosen = chosenIn(results, query);
+          const repeatOf = ({ repeat }: ViewedResult) => results.some((one) => one.repeat > 0) && ` #${repeat + 1}`;
+          const tabs = results.map((result) => ({
+            name: (
+              <>
+                {cellNamer(results)(result)}
+                {repeatOf(result)} <Badge of={result.status} />
+              </>
+            ),
+            target: changed({ task: result.task }),
+            isOpen: result === chosen,
+          }));
+          return (
+            chosen && (
+              <>
+                <Tabs tabs={tabs} />
+                <ResultView view={view} result={chosen} />
+                <CallsCard key={chosen.task} run={run} task={chosen.task} />
+                <div class="chips">
+                  {Object.entries(view.item.tags).map(([tag, value]) => (
+                    <a class="badge" href={href(`/runs/${run}/items`, { tag, value: String(value) })}>
+                      {tag}: {String(value)}
+                    </a>
+                  ))}
+                </div>
+              </>
+            )
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}

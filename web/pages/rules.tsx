@@ -1,0 +1,109 @@
+import type { RulePair } from "../../src/charts/rule-pair.js";
+import type { ModelRuleSource } from "../../src/evaluation/viewing/rules.js";
+import type { TrainedNetwork } from "../../src/standoff/browse.js";
+import { useApi } from "../lib/api.js";
+import { shortModel } from "../lib/format.js";
+import { adjust, go, href, type Place, type Query, withQuery } from "../lib/location.js";
+import { Heading, Loaded, Select, Tabs } from "../parts/controls.js";
+import { RuleGraphs } from "../parts/rule-graphs.js";
+
+interface Sources {
+  models: ModelRuleSource[];
+  networks: TrainedNetwork[];
+}
+
+export const RulesHeading = ({ isTrial }: { isTrial: boolean }) => (
+  <>
+    <Heading title="Rules" />
+    <Tabs
+      tabs={[
+        { name: "Update rules", target: "#/rules", isOpen: !isTrial },
+        { name: "A Standoff trial", target: "#/rules/trial", isOpen: isTrial },
+      ]}
+    />
+  </>
+);
+
+const linkOf = ({ run, model, method, network, seed }: Query): string =>
+  href("/rules", { run, model, method, network, seed });
+
+const optionsOf = ({ models, networks }: Sources): [string, string][] => [
+  [linkOf({}), "Standoff: the hardcoded model"],
+  ...networks.map((one): [string, string] => [
+    linkOf({ ...one }),
+    `Standoff: ${one.network}, seed ${one.seed} (${one.run})`,
+  ]),
+  ...models.map(({ kind, run, model = "", method }): [string, string] => [
+    linkOf(kind === "probe" ? { run } : { run, model, method }),
+    `${shortModel(model)}, ${method ?? "probed"} (${run})`,
+  ]),
+];
+
+export function RulesPage({ query }: Pick<Place, "query">) {
+  const { run, model, method, network, seed, holder, step, seen, fact } = query;
+  const isNetwork = run === undefined || network !== undefined;
+  const source = isNetwork ? { run, network, seed, holder } : { run, model, method };
+  const sources = useApi<Sources>("/api/rules");
+  const pair = useApi<RulePair & { notes: string[] }>(
+    withQuery(`/api/rules/${isNetwork ? "network" : "model"}`, { ...source, step, seen, fact }),
+  );
+  const { steps = [], facts = [] } = pair.data ?? {};
+  return (
+    <>
+      <RulesHeading isTrial={false} />
+      <div class="tools">
+        <Select
+          label="Of"
+          value={linkOf(query)}
+          options={optionsOf(sources.data ?? { models: [], networks: [] })}
+          onChoose={go}
+        />
+        {isNetwork && (
+          <Select
+            label="Beliefs of"
+            value={holder}
+            none="the opponent"
+            options={[["player", "the player"]]}
+            onChoose={(holder) => adjust({ holder })}
+          />
+        )}
+        <Select
+          label="Step"
+          value={step}
+          none="all"
+          options={steps.map(String)}
+          onChoose={(step) => adjust({ step })}
+        />
+        <Select
+          label="Events"
+          value={seen}
+          none="all"
+          options={[
+            ["true", "seen"],
+            ["false", "unseen"],
+          ]}
+          onChoose={(seen) => adjust({ seen })}
+        />
+        {facts.length > 1 && (
+          <Select
+            label={isNetwork ? "Treat" : "Telling"}
+            value={fact}
+            none="all"
+            options={facts}
+            onChoose={(fact) => adjust({ fact })}
+          />
+        )}
+      </div>
+      <Loaded from={pair}>
+        {(data) => (
+          <>
+            {data.notes.map((note) => (
+              <p class="callout">{note}</p>
+            ))}
+            <RuleGraphs pair={data} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

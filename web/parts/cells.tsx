@@ -1,0 +1,129 @@
+import { distinct, groupBy } from "../../src/base/lists.js";
+import type { CellName } from "../../src/evaluation/record.js";
+import type { Cell } from "../../src/evaluation/report.js";
+import { counted, modelNamer, percent, whole } from "../lib/format.js";
+import { Table } from "./basics.js";
+import { Estimate, Whisker } from "./estimate.js";
+
+const MOST_VALUES = 60;
+
+export const CELLS_NOTE =
+  "Accuracy in percent, with a 95% interval by story. The tick is chance. Unparsed replies score 0, and errors are not scored.";
+
+export const tokensAnItem = ({ tokens, n }: Cell): number => (n > 0 ? (tokens.input + tokens.output) / n : 0);
+
+/** Names a cell by what tells it from the others. */
+export function cellNamer(cells: readonly CellName[]): (cell: CellName) => string {
+  const varies = (part: keyof CellName) => distinct(cells.map((cell) => cell[part])).length > 1;
+  const nameOf = modelNamer(cells.map(({ model }) => model));
+  return (cell) =>
+    [varies("benchmark") && cell.benchmark, varies("model") && nameOf(cell.model), cell.method]
+      .filter(Boolean)
+      .join(" · ");
+}
+
+export const warningsOf = (cells: readonly Cell[]): string[] =>
+  cells.flatMap((cell) => cell.warnings.map((warning) => `${cellNamer(cells)(cell)}: ${warning}`));
+
+type Linking = { linkTo?(cell: Cell, value?: string): string };
+
+export function CellsTable({ cells, linkTo }: { cells: readonly Cell[] } & Linking) {
+  const nameOf = modelNamer(cells.map(({ model }) => model));
+  const isPending = cells.some(({ pending }) => pending > 0);
+  const head = [
+    "Model",
+    "Method",
+    ">Accuracy",
+    "",
+    ">Chance",
+    ">Scored",
+    ">Unparsed",
+    ">Errors",
+    isPending && ">Pending",
+    ">Tokens an item",
+  ] as const;
+  return (
+    <Table head={head}>
+      {[...groupBy(cells, ({ benchmark }) => benchmark)].map(([benchmark, group]) => (
+        <>
+          <tr class="group">
+            <th colSpan={head.length}>{benchmark}</th>
+          </tr>
+          {group.map((cell) => (
+            <tr>
+              <td class="name" title={cell.model}>
+                {nameOf(cell.model)}
+              </td>
+              <td class="name">{linkTo ? <a href={linkTo(cell)}>{cell.method}</a> : cell.method}</td>
+              <td class="number">
+                <Estimate value={cell.accuracy} interval={cell.interval} />
+              </td>
+              <td class="plot">
+                <Whisker value={cell.accuracy} interval={cell.interval} mark={cell.chance} />
+              </td>
+              <td class="number">{percent(cell.chance)}</td>
+              {[cell.scored, cell.unparsed, cell.errors, ...(isPending ? [cell.pending] : []), tokensAnItem(cell)].map(
+                (count) => (
+                  <td class={count ? "number" : "number faint"}>{whole(count)}</td>
+                ),
+              )}
+            </tr>
+          ))}
+        </>
+      ))}
+    </Table>
+  );
+}
+
+export function SplitTable({ cells, tag, linkTo }: { cells: readonly Cell[]; tag: string } & Linking) {
+  const nameOf = cellNamer(cells);
+  const splits = cells.flatMap((cell) =>
+    Object.entries(cell.splits[tag] ?? {}).map(([value, summary]) => ({ cell, value, summary })),
+  );
+  const groups = [...groupBy(splits, ({ value }) => value)].sort(([one], [other]) =>
+    one.localeCompare(other, "en", { numeric: true }),
+  );
+  return (
+    <>
+      <Table head={[`By ${tag}`, "", ">Accuracy", "", ">Chance", ">Scored"]}>
+        {groups.slice(0, MOST_VALUES).flatMap(([value, rows]) =>
+          rows.map(({ cell, summary: { accuracy, interval, chance, scored } }, at) => (
+            <tr class={at > 0 ? "joined" : undefined}>
+              <th>{at === 0 && value}</th>
+              <td class="name">{linkTo ? <a href={linkTo(cell, value)}>{nameOf(cell)}</a> : nameOf(cell)}</td>
+              <td class="number">
+                <Estimate value={accuracy} interval={interval} />
+              </td>
+              <td class="plot">
+                <Whisker value={accuracy} interval={interval} mark={chance} />
+              </td>
+              <td class="number">{percent(chance)}</td>
+              <td class="number">{whole(scored)}</td>
+            </tr>
+          )),
+        )}
+      </Table>
+      {groups.length > MOST_VALUES && (
+        <p class="note">
+          The first {MOST_VALUES} of {counted(groups.length, "value")}.
+        </p>
+      )}
+    </>
+  );
+}
+
+export function MeasuresTable({ cells }: { cells: readonly Cell[] }) {
+  const measured = cells.filter(({ measures }) => Object.keys(measures).length > 0);
+  return (
+    <Table head={["Measure", ...measured.map((cell) => `>${cellNamer(cells)(cell)}`)]}>
+      {distinct(measured.flatMap(({ measures }) => Object.keys(measures))).map((name) => (
+        <tr>
+          <td>{name}</td>
+          {measured.map(({ measures }) => (
+            <td class="number">{percent(measures[name])}</td>
+          ))}
+        </tr>
+      ))}
+    </Table>
+  );
+}

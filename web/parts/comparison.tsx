@@ -1,0 +1,104 @@
+import { distinct, groupBy } from "../../src/base/lists.js";
+import type { ComparedCell, Comparison } from "../../src/evaluation/compare.js";
+import { classes, counted, modelNamer, pValue, signed, whole } from "../lib/format.js";
+import { Badge, Table } from "./basics.js";
+import { Estimate, Whisker } from "./estimate.js";
+
+export const comparisonNote = ({ tests }: Comparison): string =>
+  `Differences are in points, with 95% intervals, on the items that both sides scored. p is from a sign-flip test by story, and corrected by Holm's method for ${counted(tests, "test")}.`;
+
+interface Props {
+  cells: readonly ComparedCell[];
+  chosen?: ComparedCell;
+  linkTo?(cell: ComparedCell, outcome: "won" | "lost"): string;
+}
+
+export function ComparisonTable({ cells, chosen, linkTo }: Props) {
+  const varies = (part: "run" | "model") => distinct(cells.map((cell) => cell[part])).length > 1;
+  const nameOf = modelNamer(cells.map(({ model }) => model));
+  const reach = Math.max(0.1, ...cells.flatMap(({ against }) => against?.interval?.map(Math.abs) ?? []));
+  const head = [
+    varies("run") && "Run",
+    varies("model") && "Model",
+    "Method",
+    ">Accuracy",
+    ">Difference",
+    "",
+    ">Paired",
+    ">Dropped",
+    ">Won",
+    ">Lost",
+    ">p",
+    ">Corrected",
+  ] as const;
+  const count = (cell: ComparedCell, outcome: "won" | "lost", items: number) => (
+    <td class="number">
+      {linkTo && items > 0 ? (
+        <a href={linkTo(cell, outcome)} aria-label={`${items} ${outcome} by ${cell.method}`}>
+          {whole(items)}
+        </a>
+      ) : (
+        whole(items)
+      )}
+    </td>
+  );
+  return (
+    <Table head={head}>
+      {[...groupBy(cells, ({ benchmark }) => benchmark)].map(([benchmark, group]) => (
+        <>
+          <tr class="group">
+            <th colSpan={head.length}>{benchmark}</th>
+          </tr>
+          {group.map((cell) => (
+            <tr class={classes(cell === chosen && "chosen")}>
+              {varies("run") && (
+                <td>
+                  <code>{cell.run}</code>
+                </td>
+              )}
+              {varies("model") && (
+                <td class="name" title={cell.model}>
+                  {nameOf(cell.model)}
+                </td>
+              )}
+              <td class="name">
+                {cell.method} {!cell.complete && <Badge of="incomplete" />}
+              </td>
+              <td class="number">
+                <Estimate value={cell.accuracy} interval={cell.interval} />
+              </td>
+              {cell.against ? (
+                <>
+                  <td class="number">
+                    <Estimate value={cell.against.difference} interval={cell.against.interval} format={signed} />
+                  </td>
+                  <td class="plot">
+                    <Whisker
+                      value={cell.against.difference}
+                      interval={cell.against.interval}
+                      mark={0}
+                      scale={[-reach, reach]}
+                    />
+                  </td>
+                  <td class="number">{whole(cell.against.paired)}</td>
+                  <td class="number">{whole(cell.against.dropped)}</td>
+                  {count(cell, "won", cell.against.wins)}
+                  {count(cell, "lost", cell.against.losses)}
+                  <td class="number">{pValue(cell.against.p)}</td>
+                  <td class="number">{pValue(cell.against.correctedP)}</td>
+                </>
+              ) : (
+                <>
+                  <td class="number">
+                    <Badge of={cell.isBaseline ? "baseline" : "no baseline"} />
+                  </td>
+                  <td colSpan={7} />
+                </>
+              )}
+            </tr>
+          ))}
+        </>
+      ))}
+    </Table>
+  );
+}

@@ -1,0 +1,35 @@
+import type { Interval } from "../../src/stats/intervals.js";
+import { percent } from "../lib/format.js";
+
+interface Estimated {
+  value: number | null;
+  interval: Interval | null;
+}
+
+export const Estimate = ({
+  value,
+  interval,
+  format = percent,
+}: Estimated & { format?(value: number | null): string }) => (
+  <span class="estimate">
+    <b>{format(value)}</b> {interval && <small>[{interval.map((bound) => format(bound)).join(", ")}]</small>}
+  </span>
+);
+
+/** A value with its interval on a line, and a tick at what it is held against. */
+export function Whisker({
+  value,
+  interval,
+  mark,
+  scale: [low, high] = [0, 1],
+}: Estimated & { mark?: number | null; scale?: Interval }) {
+  const at = (point: number) => `${(100 * (point - low)) / (high - low)}%`;
+  return (
+    <svg class="whisker" aria-hidden="true">
+      <line class="axis" x1="0" x2="100%" y1="9" y2="9" />
+      {interval && <line class="range" x1={at(interval[0])} x2={at(interval[1])} y1="9" y2="9" />}
+      {typeof mark === "number" && <line class="mark" x1={at(mark)} x2={at(mark)} y1="1" y2="17" />}
+      {value !== null && <circle cx={at(value)} cy="9" r="4" />}
+    </svg>
+  );
+}

@@ -1,0 +1,20 @@
+import type { RunListing } from "../../src/evaluation/listing.js";
+import type { RunRecord } from "../../src/runs/record.js";
+import { Card, Facts, Fold } from "./basics.js";
+
+export const RecordCard = ({ listing, record }: { listing: RunListing; record: RunRecord }) => (
+  <Card title="How it was made">
+    <Facts
+      of={{
+        Models: listing.models.join("\n"),
+        Methods: listing.methods.join(", "),
+        Data: listing.benchmarks.join(", "),
+        Seed: record.seed,
+        Version: record.version,
+      }}
+    />
+    <Fold title="The whole record">
+      <pre>{JSON.stringify(record, null, 2)}</pre>
+    </Fold>
+  </Card>
+);

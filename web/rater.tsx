@@ -1,0 +1,74 @@
+// A rater's page. It is a bundle of its own, and knows only the routes under the rater's link.
+import { render } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Assignment, BlindScreen } from "../src/evaluation/rating/blind.js";
+import { useApi } from "./lib/api.js";
+import { counted } from "./lib/format.js";
+import { href, usePlace } from "./lib/location.js";
+import { Empty, Meter } from "./parts/basics.js";
+import { Loaded } from "./parts/controls.js";
+import { RatingScreen } from "./parts/rating-screen.js";
+
+const SCREENS = `${location.pathname}/screens`;
+
+const linkTo = (position: number | "done"): string => href(`/${position}`);
+
+function Rating({ assignment }: { assignment: Assignment }) {
+  const [done, setDone] = useState(assignment.done);
+  const { path } = usePlace();
+  const position = Number(path.slice(1));
+  const isOnScreen = Number.isInteger(position) && position >= 1 && position <= done.length;
+  const open = done.findIndex((one, at) => !one && at + 1 !== position);
+  const firstOpen = linkTo(open < 0 ? "done" : open + 1);
+  const isAtEnd = !isOnScreen && open < 0;
+  useEffect(() => {
+    if (!isOnScreen && !isAtEnd) location.replace(firstOpen);
+  }, [path, isAtEnd]);
+  const screen = useApi<BlindScreen>(isOnScreen ? `${SCREENS}/${position}` : undefined);
+  const [previous, next] = [
+    position > 1 && linkTo(position - 1),
+    position < done.length ? linkTo(position + 1) : firstOpen,
+  ];
+  const finished = done.filter(Boolean).length;
+  return (
+    <>
+      <header class="top">
+        <span class="brand">Rating as {assignment.rater}</span>
+        <span class="progress">
+          <Meter done={finished} total={done.length} />
+          <small>
+            {finished} of {done.length} done
+          </small>
+        </span>
+      </header>
+      <main>
+        {isAtEnd && (
+          <Empty title="That is all. Thank you!">
+            Your ratings of {counted(done.length, "screen")} are saved. <a href={linkTo(1)}>Look them over</a>
+          </Empty>
+        )}
+        {isOnScreen && (
+          <Loaded from={{ ...screen, data: screen.isStale ? undefined : screen.data }}>
+            {(data) => (
+              <RatingScreen
+                key={data.position}
+                path={`${SCREENS}/${data.position}`}
+                screen={data}
+                assignment={assignment}
+                previous={previous}
+                next={next}
+                onFinished={() => setDone((all) => all.with(data.position - 1, true))}
+              />
+            )}
+          </Loaded>
+        )}
+      </main>
+    </>
+  );
+}
+
+const RaterPage = () => (
+  <Loaded from={useApi<Assignment>(SCREENS)}>{(assignment) => <Rating assignment={assignment} />}</Loaded>
+);
+
+render(<RaterPage />, document.body);

@@ -1,0 +1,139 @@
+// The HTML report. It runs in Node, and its output has no script.
+import { render } from "preact-render-to-string";
+import type { ItemView } from "../src/evaluation/viewing/item.js";
+import type { ReportData } from "../src/server/html-report.js";
+import { counted, whole } from "./lib/format.js";
+import { Badge, Card, Fold, Warnings } from "./parts/basics.js";
+import { CELLS_NOTE, CellsTable, cellNamer, SplitTable, warningsOf } from "./parts/cells.js";
+import { ComparisonTable, comparisonNote } from "./parts/comparison.js";
+import { CostCard, MeasuresCard } from "./parts/figures.js";
+import { RecordCard } from "./parts/record.js";
+import { ResultView } from "./parts/result.js";
+import { ProbeFigures, RuleGraphs } from "./parts/rule-graphs.js";
+import { SynthesisFigures, TrajectoryView } from "./parts/synthesis.js";
+
+const ItemFolds = ({ view }: { view: ItemView }) => (
+  <>
+    {view.results.map((result) => (
+      <Fold
+        title={
+          <>
+            <code>{view.item.id}</code>
+            <span class="preview">{view.item.problem.question}</span>
+            <small>{cellNamer(view.results)(result)}</small>
+            <Badge of={result.status} />
+          </>
+        }
+      >
+        <ResultView view={view} result={result} />
+      </Fold>
+    ))}
+  </>
+);
+
+const Evaluation = ({
+  overview: { cells, tags },
+  comparison,
+  items,
+  allItems,
+}: Extract<ReportData, { kind: "eval" }>) => (
+  <>
+    <Card title="Accuracy" note={CELLS_NOTE}>
+      <CellsTable cells={cells} />
+    </Card>
+    <Warnings of={warningsOf(cells)} />
+    {comparison.tests > 0 && (
+      <Card title="Paired differences" note={comparisonNote(comparison)}>
+        <ComparisonTable cells={comparison.cells} />
+      </Card>
+    )}
+    <CostCard cells={cells} />
+    {tags.length > 0 && (
+      <Card title="Splits">
+        <div>
+          {tags.map((tag) => (
+            <Fold title={tag}>
+              <SplitTable cells={cells} tag={tag} />
+            </Fold>
+          ))}
+        </div>
+      </Card>
+    )}
+    <MeasuresCard cells={cells} />
+    <Card
+      title={
+        items.length < allItems
+          ? `A seeded sample of ${whole(items.length)} of the ${counted(allItems, "item")}`
+          : counted(allItems, "item")
+      }
+    >
+      <div>
+        {items.map((view) => (
+          <ItemFolds view={view} />
+        ))}
+      </div>
+    </Card>
+  </>
+);
+
+const Synthesis = ({ report, trajectories }: Extract<ReportData, { kind: "synthesize" }>) => (
+  <>
+    <SynthesisFigures report={report} />
+    <Card
+      title={`${trajectories.length < report.scenarios ? "The first " : ""}${counted(trajectories.length, "trajectory", "trajectories")}`}
+    >
+      <div>
+        {trajectories.map((row) => (
+          <Fold
+            title={
+              <>
+                <code>{row.item}</code>
+                <span class="preview">{row.name}</span>
+                <Badge of={row.status} />
+              </>
+            }
+          >
+            <TrajectoryView row={row} />
+          </Fold>
+        ))}
+      </div>
+    </Card>
+  </>
+);
+
+function Report(data: ReportData) {
+  const { run, created, complete, done, total } = data.listing;
+  return (
+    <main>
+      <header class="heading">
+        <h1>Run {run}</h1>
+        <small>
+          mentalize {data.record.version} · {created.slice(0, 10)}
+        </small>
+      </header>
+      <Warnings
+        of={complete ? [] : [`This run is incomplete: ${whole(done)} of ${counted(total, "result")} are in.`]}
+      />
+      {data.kind === "eval" && <Evaluation {...data} />}
+      {data.kind === "synthesize" && <Synthesis {...data} />}
+      {data.kind === "probe" && (
+        <>
+          <ProbeFigures report={data.report} />
+          <RuleGraphs pair={data.rules} />
+        </>
+      )}
+      <RecordCard listing={data.listing} record={data.record} />
+    </main>
+  );
+}
+
+export const renderReport = (data: ReportData, styles: string): string => `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+${render(<title>{`Run ${data.listing.run} · mentalize`}</title>)}
+<style>${styles}</style>
+<body>${render(<Report {...data} />)}</body>
+</html>
+`;
