@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { firstIssue } from "../base/shape.js";
 import { labelOf } from "../base/text.js";
 import { Unparsed } from "./faults.js";
-import { assistant, type Model, type Reply, type Request, type Schema, user } from "./model.js";
+import { assistant, type Model, type Output, type Reply, type Request, type Schema, user } from "./model.js";
 import { resolveChoice, statedAnswer } from "./resolve.js";
 import { resolveSeveral } from "./several.js";
 
@@ -33,7 +33,10 @@ export const askText = async (model: Model, prompt: Prompt): Promise<string> => 
 /** One of the choices or, without any, a short answer. A reply that gives no one choice gets a second turn. */
 export async function askAnswer(model: Model, prompt: Prompt, choices?: readonly string[]): Promise<string> {
   if (!choices) return statedAnswer(wholeTextOf(await model.generate(prompt)));
-  const output = { kind: "choice", choices } as const;
+  return askOneOf(model, prompt, choices, { kind: "choice", choices });
+}
+
+async function askOneOf(model: Model, prompt: Prompt, choices: readonly string[], output: Output): Promise<string> {
   const first = wholeTextOf(await model.generate({ ...prompt, output }));
   const choice = resolveChoice(first, choices);
   if (choice !== undefined) return choice;
@@ -47,11 +50,8 @@ export async function askAnswer(model: Model, prompt: Prompt, choices?: readonly
 }
 
 /** The likeliest of several replies. A back end with no probabilities lists them, and asks for one. */
-export async function askLikeliest(model: Model, prompt: Prompt, replies: readonly string[]): Promise<string> {
-  const text = wholeTextOf(await model.generate({ ...prompt, output: { kind: "likeliest", replies } }));
-  const reply = resolveChoice(text, replies);
-  if (reply === undefined) throw new Unparsed("the reply gives no one choice", text);
-  return reply;
+export function askLikeliest(model: Model, prompt: Prompt, replies: readonly string[]): Promise<string> {
+  return askOneOf(model, prompt, replies, { kind: "likeliest", replies });
 }
 
 /** One or more of the choices, asked for by their letters. A reply that gives none gets a second turn. */

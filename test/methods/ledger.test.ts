@@ -65,6 +65,22 @@ describe("the engine answers from the readings", () => {
       "Cy: ring",
       "tin",
     ],
+    ["a find of another thing", `${MOVED}\nB. => Ben: key = boot\nC. => Ana finds ring`, "Ana: key", "free words"],
+    ["a find before others", `${MOVED}\nAna looks. => Ana enters; Ana finds ring`, "Ben, Ana: ring", "vase"],
+    ["a miss of an earlier change", `${unsaid}\nB. => Ben: key = hook\nC. => Ana misses ring`, "Ana: key", "hook"],
+    [
+      "a move in several steps",
+      `${unsaid}\nOn. => Ben: ring = tin\nAna was out. => Ana misses ring`,
+      "Ana: ring",
+      "box",
+    ],
+    ["a return that names the room", `${MOVED}\nB. => Ana enters hall\nC. => Ben: ring = tin`, "Ana: ring", "tin"],
+    ["a claim to one who knows better", `${MOVED}\nB. => Ana enters; Ana tells Ben: ring = box`, "Ben: ring", "vase"],
+    ["an unheard claim", `${MOVED}\nB. => Ben tells Ana: ring = tin\nC. => Ana misses ring`, "Ana: ring", "box"],
+    ["talk after one has left", `${MOVED}\nB. => Ben, Cy leaves\nC. => Ben tells all: ring = tin`, "Ana: ring", "box"],
+    ["a doubted label", `${unsaid}\nB. => Ana believes: ring = tin; Ana doubts`, "Ana: ring", "vase"],
+    ["a belief formed elsewhere", `${MOVED}\nB. => Ana believes: ring = tin`, "Ben, Ana: ring", "box"],
+    ["a dressed-up reading", MOVED, "`Real: ring (first)`.", "box"],
     ["shortened names", MOVED.replaceAll("Ana: ring", "Ana Diaz: the silver ring"), "ana: Ring", "box"],
   ])("%s", async (_, text, question, expected) => {
     expect((await answer(text, question)).answer).toBe(expected);
@@ -80,7 +96,7 @@ describe("the engine answers from the readings", () => {
   it("follows the world's rules as the model reads them", async () => {
     const back = `${MOVED}\nAna is back. => Ana enters`;
     expect((await answer(back, "Ana: ring", { rules: "sees inside" })).answer).toBe("vase");
-    const talk = `${MOVED}\nBen goes. => Ben leaves\nAna lies. => Ana tells Ben: ring = tin`;
+    const talk = `${MOVED}\nThey go. => Cy leaves; Ben leaves\nCy lies. => Cy tells Ben: ring = tin`;
     expect((await answer(talk, "Ben: ring", { rules: "-" })).answer).toBe("tin");
     expect((await answer(talk, "Ben: ring", { rules: "trusts later" })).answer).toBe("vase");
   });
@@ -117,6 +133,12 @@ describe("the last call", () => {
     const prompt = await lastPrompt(`${start}\nIra does not see the crack. => Ira misses urn`, "Ira: urn (acts)");
     expect(prompt).toContain("Ira wants tea. She fills the urn.\nurn = full\n");
     expect(prompt).not.toMatch(/crack|empty|Water/);
+  });
+
+  it("holds nothing that is said while the holder is away", async () => {
+    const text =
+      "Ira sits. => Ira enters den\nIra goes. => Ira leaves\nBo plans a party for Ira. => -\nIra is back. => Ira enters";
+    expect(await lastPrompt(text, "Ira: -")).toContain("Story: Ira sits. Ira goes. Ira is back.\n");
   });
 
   it("holds an event whose result was found", async () => {

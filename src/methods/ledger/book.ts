@@ -1,14 +1,8 @@
 import { distinct } from "../../base/lists.js";
 import type { Change, Claim, StoryEvent } from "../../beliefs/events.js";
+import { Changes, type OpenChange, saw, settle, without } from "./changes.js";
 import type { Note, Ruling, World } from "./notation.js";
 import { Stage } from "./stage.js";
-
-/** A change whose witnesses a later sentence may still settle. */
-interface Entry extends Change {
-  witnesses: string[];
-  hidden: string[];
-  assumed: string[];
-}
 
 /** Somebody acts on a change that the story never says they saw or missed. */
 export interface Doubt {
@@ -24,6 +18,8 @@ export interface Book {
   /** For sentences that settle a witness: the sentences of the changes that they speak of. */
   speaksOf: Map<number, number[]>;
   doubts: Doubt[];
+  /** Those who leave only to watch in secret. */
+  hiders: Set<string>;
 }
 
 export interface Keeping {
@@ -32,24 +28,13 @@ export interface Keeping {
   onlookers?: readonly string[];
 }
 
-const without = (people: readonly string[], person: string): string[] => people.filter((other) => other !== person);
-
-function settle(change: Entry, person: string, ruling: Exclude<Ruling, "finds">): void {
-  for (const list of ["witnesses", "hidden", "assumed"] as const) change[list] = without(change[list], person);
-  if (ruling === "sees") change.witnesses.push(person);
-  else if (ruling === "spies") change.hidden.push(person);
-  else if (ruling === "overlooks") change.assumed.push(person);
-}
-
 /** Turns notes into the engine's events, one sentence after another. */
 class Keeper implements Book {
   readonly events: StoryEvent[] = [];
   readonly speaksOf = new Map<number, number[]>();
   readonly doubts: Doubt[] = [];
-  readonly #changes: Entry[] = [];
-  readonly #settled = new Map<Entry, string[]>();
-  /** Each person and fact that a note anywhere rules on. */
-  readonly #ruledOn: Set<string>;
+  readonly hiders = new Set<string>();
+  readonly #changes: Changes;
   readonly #leftAt = new Map<string, number>();
   readonly #stage: Stage;
   readonly #world: World;
@@ -57,8 +42,7 @@ class Keeper implements Book {
 
   constructor(readings: readonly Note[][], { world, onlookers = [] }: Keeping) {
     this.#world = world;
-    const rulings = readings.flat().flatMap((note) => ("fact" in note && !("value" in note) ? note : []));
-    this.#ruledOn = new Set(rulings.flatMap(({ people, fact }) => people.map((person) => `${person}\n${fact}`)));
+    this.#changes = new Changes(readings.flat());
     this.#stage = new Stage(readings.flat(), onlookers, (event) =>
       this.events.push({ ...event, sentence: this.#sentence }),
     );
@@ -79,6 +63,7 @@ class Keeper implements Book {
         this.#stage.leave(people);
         break;
       case "hides":
+        for (const person of people) this.hiders.add(person);
         this.#stage.hide(people);
         break;
       case "sets":
@@ -90,7 +75,7 @@ class Keeper implements Book {
         break;
       case "doubts":
       case "trusts":
-        for (const person of people) this.#takeClaim(person, note.verb === "trusts");
+        for (const person of people) this.#takeClaims(person, this.#lastHeard(person), note.verb === "trusts");
         break;
       case "acts":
         for (const person of people) this.#act(person);
@@ -107,9 +92,9 @@ class Keeper implements Book {
     const { room, there, hidden } = this.#stage.siteOf(fact, value, people);
     const inView = open || this.#world.seesInside;
     const witnesses = { witnesses: there, hidden, assumed: [] };
-    const change: Entry = { kind: "change", sentence: this.#sentence, fact, value, room, inView, ...witnesses };
+    const change: OpenChange = { kind: "change", sentence: this.#sentence, fact, value, room, inView, ...witnesses };
     if (people[0] !== undefined) change.actor = people[0];
-    this.#changes.push(change);
+    this.#changes.all.push(change);
     this.events.push(change);
   }
 
@@ -122,61 +107,81 @@ class Keeper implements Book {
       for (const speaker of bystanders) this.events.push({ ...said, speaker, hearers: note.people, trustedBy: [] });
       return;
     }
+    const { trustsLater } = this.#world;
+    const last = this.#changes.lastOf(note.fact);
     for (const speaker of note.people) {
-      const hearers = note.hearers === "all" ? this.#stage.audienceOf(speaker) : note.hearers;
-      this.events.push({ ...said, speaker, hearers, trustedBy: this.#world.trustsLater ? "exit-order" : hearers });
+      const company = this.#stage.companyOf(speaker);
+      // Where trust goes by who left first, the talk comes after all have left.
+      const everyone = trustsLater && company.length === 0 ? this.#stage.people : company;
+      const hearers = note.hearers === "all" ? everyone : note.hearers;
+      const knowsBetter = (hearer: string) => last !== undefined && saw(last, hearer) && !saw(last, speaker);
+      const trustedBy = trustsLater ? "exit-order" : hearers.filter((hearer) => !knowsBetter(hearer));
+      this.events.push({ ...said, speaker, hearers, trustedBy });
     }
   }
 
-  #takeClaim(person: string, trusts: boolean): void {
-    const at = this.events.findLastIndex((event) => event.kind === "claim" && event.hearers.includes(person));
-    const claim = this.events[at] as Claim | undefined;
-    if (!claim) return;
-    const others = { ...claim, hearers: without(claim.hearers, person) };
-    this.events.splice(at, 1, others, { ...claim, hearers: [person], trustedBy: trusts ? [person] : [] });
+  /** The claims of the last sentence in which the person was told anything, or anything of that fact. */
+  #lastHeard(person: string, fact?: string): Claim[] {
+    const heard = this.events.filter(
+      (event): event is Claim =>
+        event.kind === "claim" && event.hearers.includes(person) && (fact ?? event.fact) === event.fact,
+    );
+    return heard.filter(({ sentence }) => sentence === heard.at(-1)?.sentence);
   }
 
-  /**
-   * The changes that a ruling speaks of: the named fact's last, and all told with or after it. A fact that has never
-   * moved is not what somebody missed, if something else has happened since: the model named one thing in two ways.
-   */
-  #changesMeant(person: string, fact: string | undefined): Entry[] {
-    const byOthers = this.#changes.filter(({ actor }) => actor !== person);
-    const named = this.#changes.filter((change) => change.fact === fact);
-    const moved = named.length > 1 ? named.at(-1) : undefined;
-    const from = (moved ?? byOthers.at(-1))?.sentence ?? Infinity;
-    const hasItsOwn = (change: Entry) => this.#ruledOn.has(`${person}\n${change.fact}`);
-    return byOthers.filter((change) => change.sentence >= from && (change.fact === fact || !hasItsOwn(change)));
+  #takeClaims(person: string, claims: readonly Claim[], trusts: boolean): void {
+    for (const claim of claims) {
+      const others = { ...claim, hearers: without(claim.hearers, person) };
+      const own = { ...claim, hearers: [person], trustedBy: trusts ? [person] : [] };
+      this.events.splice(this.events.indexOf(claim), 1, others, own);
+    }
   }
 
-  #speakOf(changes: readonly Entry[], people: readonly string[]): void {
-    for (const change of changes) this.#settled.set(change, [...(this.#settled.get(change) ?? []), ...people]);
+  #speakOf(changes: readonly OpenChange[], people: readonly string[]): void {
+    this.#changes.markSettled(changes, people);
     const earlier = this.speaksOf.get(this.#sentence) ?? [];
     this.speaksOf.set(this.#sentence, distinct([...earlier, ...changes.map(({ sentence }) => sentence)]));
   }
 
   #rule(person: string, ruling: Exclude<Ruling, "finds">, fact: string | undefined): void {
-    const changes = this.#changesMeant(person, fact);
-    for (const change of changes) {
-      settle(change, person, ruling);
-      // Else walking in would show it to them after all.
-      if (ruling === "misses" && change.sentence < this.#sentence) change.inView = false;
+    const last = this.#changes.lastOf(fact);
+    const unheard = this.#lastHeard(person, fact).filter(
+      ({ speaker, sentence }) => speaker !== undefined && sentence > (last?.sentence ?? 0),
+    );
+    const isByLabel = this.#lastHeard(person, fact).some(({ speaker }) => speaker === undefined);
+    if (ruling === "misses" && unheard.length > 0 && !isByLabel) {
+      this.#takeClaims(person, unheard, false);
+      return;
     }
-    this.#speakOf(changes, [person]);
+    const meant = this.#changes.meantBy(person, fact);
+    const inHindsight = ruling === "misses" ? meant.filter(({ sentence }) => sentence < this.#sentence) : [];
+    const steps = inHindsight.flatMap((change) => this.#changes.stepsBefore(change, person));
+    // Else walking in would show it to them after all.
+    for (const change of inHindsight) change.inView = false;
+    for (const change of [...steps, ...meant]) settle(change, person, ruling);
+    this.#speakOf([...steps, ...meant], [person]);
   }
 
   #find(people: readonly string[], fact: string | undefined): void {
-    const named = this.#changes.findLast((change) => change.fact === fact);
-    const changes = distinct([...this.#changesMeant(people[0] ?? "", fact), ...(named ? [named] : [])]);
-    for (const { fact, value, room, inView } of this.#changes.filter((change) => changes.includes(change))) {
-      this.events.push({ kind: "change", sentence: this.#sentence, fact, value, room, inView, witnesses: people });
+    const [finder = ""] = people;
+    const last = this.#changes.lastOf(fact);
+    const changes = distinct([...(last ? [last] : []), ...this.#changes.meantBy(finder, fact)]);
+    for (const change of changes) {
+      const { fact, value, room, inView } = change;
+      // Those who are by and knew it already now know that the finder does.
+      const surelySaw = (person: string) =>
+        person === change.actor || (this.#changes.isSettled(change, person) && saw(change, person));
+      const knowing = this.#stage.companyOf(finder).filter(surelySaw);
+      const hidden = change.hidden.filter((person) => knowing.includes(person));
+      const found = { fact, value, room, inView, witnesses: [...people, ...knowing], hidden };
+      this.events.push({ kind: "change", sentence: this.#sentence, ...found });
     }
     this.#speakOf(changes, people);
   }
 
   #act(person: string): void {
-    const change = this.#changes.findLast(({ actor }) => actor !== person);
-    if (!change || this.#settled.get(change)?.includes(person)) return;
+    const change = this.#changes.all.findLast(({ actor }) => actor !== person);
+    if (!change || this.#changes.isSettled(change, person)) return;
     // Somebody whom the story had already sent away needs no guess.
     if ((this.#leftAt.get(person) ?? Infinity) < change.sentence && !change.witnesses.includes(person)) return;
     const before = this.events.slice(0, this.events.indexOf(change));

@@ -1,4 +1,5 @@
 import { distinct } from "../../base/lists.js";
+import { plain } from "../../base/text.js";
 import { decidingUpdate, updatesOf } from "../../beliefs/engine.js";
 import { nameOf, traceOf } from "../../beliefs/trace.js";
 import { askAnswer, askLikeliest } from "../../models/ask.js";
@@ -23,7 +24,10 @@ const asked = (model: Model, { content }: Message, persona?: string): Message[] 
 /** The story's events. Where only an action shows whether the asked person noticed a change, the model says which. */
 async function settledBook(story: ReadStory, { holder }: Question, model: Model): Promise<Book> {
   const known = story.cast.people.all;
-  const keeping = { world: story.world, onlookers: holder.filter((person) => !known.includes(person)) };
+  const lastChange = story.notes.findLastIndex((notes) => notes.some(({ verb }) => verb === "sets"));
+  const told = ` ${plain(story.sentences.slice(0, lastChange + 1).join(" "))} `;
+  const onlookers = holder.filter((person) => !known.includes(person) && told.includes(` ${plain(person)} `));
+  const keeping = { world: story.world, onlookers };
   const book = bookOf(story.notes, keeping);
   const doubt = book.doubts.findLast(({ person }) => holder.includes(person));
   if (!doubt) return book;

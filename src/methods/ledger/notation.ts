@@ -76,8 +76,10 @@ function noteIn(text: string): Note | undefined {
   return isOneOf(STANCES, verb) ? { verb, people } : undefined;
 }
 
+const undressed = (reading: string): string => reading.replace(/```\w*|[`*]/g, "").trim();
+
 const partsOf = (reading: string): string[] =>
-  reading
+  undressed(reading)
     .split(/[;\n]/)
     .map((part) => part.trim().replace(/\.$/, ""))
     .filter((part) => part && part !== NOTHING);
@@ -89,11 +91,12 @@ export const isWellFormed = (reading: string): boolean =>
   reading.trim() !== "" && partsOf(reading).every((part) => noteIn(part));
 
 export function questionIn(reading: string): Question | undefined {
-  const [line = ""] = reading.trim().split("\n");
-  const [, chain, fact, asks = "now"] = QUESTION.exec(line.slice(0, LONGEST_NOTE))?.map((part) => part?.trim()) ?? [];
+  const [line = ""] = undressed(reading).split("\n");
+  const [, chain, fact, asks = "now"] =
+    QUESTION.exec(line.slice(0, LONGEST_NOTE).replace(/\.?\s*$/, ""))?.map((part) => part?.trim()) ?? [];
   if (!chain || !fact) return undefined;
   return {
-    holder: peopleIn(chain).filter((name) => name !== REALITY),
+    holder: peopleIn(chain).filter((name) => !/^real(ity)?$/i.test(name)),
     fact: fact === NOTHING ? undefined : fact,
     asks: asks as Question["asks"],
   };

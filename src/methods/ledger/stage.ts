@@ -24,9 +24,14 @@ export class Stage {
   readonly #presence = new Presence();
   readonly #placed = new Set<string>();
   readonly #hiding = new Set<string>();
+  /** For those who are in no room: who left with them, and how many changes there had been. */
+  readonly #gone = new Map<string, { company: readonly string[]; changes: number }>();
+  /** Those who came in with no room named. */
+  readonly #guessed = new Set<string>();
   readonly #lastRooms = new Map<string, string>();
   /** The rooms that things, such as a box, are anywhere said to be in. */
   readonly #statedRooms = new Map<string, string>();
+  #changes = 0;
   #waiting: string[];
   #openingName: string | undefined;
   #lastEntered: string | undefined;
@@ -49,12 +54,14 @@ export class Stage {
   }
 
   enter(people: readonly string[], named?: string): void {
-    const newcomers = people.every((person) => !this.#placed.has(person));
-    // A newcomer who walks into "the kitchen" has joined the others, and names where they were.
-    if (named && newcomers && this.#action === UNNAMED) this.#openingName ??= named;
+    // Whoever walks into "the kitchen" as a newcomer, or after missing something, has joined the others there.
+    const joins = (person: string) =>
+      !this.#placed.has(person) || (this.#gone.get(person)?.changes ?? Infinity) < this.#changes;
+    if (named && this.#action === UNNAMED && people.every(joins)) this.#openingName ??= named;
     const room = named === undefined ? this.#here : this.#canonical(named);
     this.#lastEntered = room;
     this.#put(people, room);
+    if (named === undefined) for (const person of people) this.#guessed.add(person);
   }
 
   leave(people: readonly string[]): void {
@@ -62,6 +69,7 @@ export class Stage {
     for (const person of people) {
       this.#hiding.delete(person);
       this.#placed.add(person);
+      this.#gone.set(person, { company: people, changes: this.#changes });
     }
     this.emit({ kind: "exit", people });
   }
@@ -74,8 +82,12 @@ export class Stage {
   /** Where a fact changes, and who is there. Actors are brought to the spot, as they must have come to it. */
   siteOf(fact: string, value: string, actors: readonly string[]): { room: string; there: string[]; hidden: string[] } {
     const stated = this.#statedRooms.get(plain(fact)) ?? this.#statedRooms.get(plain(value));
+    const isSure = (actor: string) => !this.#guessed.has(actor) || !this.#lastRooms.has(fact);
     const room =
-      actors.map((actor) => this.#presence.roomOf(actor)).find(Boolean) ??
+      actors
+        .filter(isSure)
+        .map((actor) => this.#presence.roomOf(actor))
+        .find(Boolean) ??
       (stated && this.#canonical(stated)) ??
       this.#lastRooms.get(fact) ??
       this.#lastEntered ??
@@ -84,21 +96,24 @@ export class Stage {
     const arriving = distinct([...this.#waiting.filter((person) => !this.#placed.has(person)), ...absent]);
     if (arriving.length > 0) this.#put(arriving, room);
     this.#waiting = [];
+    this.#changes++;
     this.#action = room;
     this.#lastRooms.set(fact, room);
     return { room, there: this.#presence.peopleIn(room), hidden: [...this.#hiding] };
   }
 
   companyOf(person: string): string[] {
-    const room = this.#presence.roomOf(person) ?? this.#here;
     const unplaced = this.#waiting.filter((other) => !this.#placed.has(other));
-    return [...this.#presence.peopleIn(room), ...unplaced, ...this.#hiding].filter((other) => other !== person);
+    const company = this.#gone.get(person)?.company.filter((other) => this.#gone.has(other)) ?? [
+      ...this.#presence.peopleIn(this.#presence.roomOf(person) ?? this.#here),
+      ...unplaced,
+      ...this.#hiding,
+    ];
+    return company.filter((other) => other !== person);
   }
 
-  /** Who hears what is said to all: those with the speaker or, where the story shows nobody there, everyone so far. */
-  audienceOf(speaker: string): string[] {
-    const company = this.companyOf(speaker);
-    return company.length > 0 ? company : [...this.#placed];
+  get people(): string[] {
+    return [...this.#placed];
   }
 
   get #here(): string {
@@ -113,6 +128,8 @@ export class Stage {
     this.#presence.enter(people, room);
     for (const person of people) {
       this.#hiding.delete(person);
+      this.#gone.delete(person);
+      this.#guessed.delete(person);
       this.#placed.add(person);
     }
     this.emit({ kind: "enter", people, room });

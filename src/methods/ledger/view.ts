@@ -28,16 +28,34 @@ function reached(sentences: readonly string[], book: Book, updates: readonly Upd
   const learned = new Map(updates.filter(got).map(({ fact, value, sentence }) => [`${fact}=${value}`, sentence]));
   const isKnown = (number: number) =>
     (bySentence.get(number) ?? []).every(({ fact, value }) => (learned.get(`${fact}=${value}`) ?? 0) >= number);
-  const name = ` ${plain(holder.at(-1) ?? "")} `;
+  const moves = groupBy(
+    book.events.flatMap((event) => ("people" in event ? event : [])),
+    ({ sentence }) => sentence,
+  );
+  const missed = updates.filter(({ fact, value }) => !learned.has(`${fact}=${value}`)).map(({ value }) => plain(value));
+  const name = `${plain(holder.at(-1) ?? "")} `;
+  const isAboutHolder = (text: string) =>
+    text.split(",", 2).some((clause) => plain(clause).startsWith(name)) &&
+    !missed.some((value) => ` ${plain(text)} `.includes(` ${value} `));
 
+  const away = new Set<string>();
   let following = true;
   return sentences.flatMap((text, index) => {
     const number = index + 1;
     const spokenOf = book.speaksOf.get(number) ?? [];
-    const hasNews = bySentence.has(number) || spokenOf.length > 0;
-    if (hasNews) following = [number, ...spokenOf].every(isKnown);
-    // Background that comes after a missed event may describe it, unless it is about the holder.
-    return following || (!hasNews && ` ${plain(text)} `.includes(name)) ? number : [];
+    const wasThere = away.size === 0;
+    for (const { kind, people } of moves.get(number) ?? []) {
+      for (const person of people.filter((one) => holder.includes(one))) {
+        if (kind === "exit" && !book.hiders.has(person)) away.add(person);
+        else away.delete(person);
+      }
+    }
+    if (bySentence.has(number) || spokenOf.length > 0) {
+      following = [number, ...spokenOf].every(isKnown);
+      return following ? number : [];
+    }
+    // Background that comes after a missed event may describe it.
+    return (following && (wasThere || away.size === 0)) || isAboutHolder(text) ? number : [];
   });
 }
 
