@@ -32,8 +32,8 @@ export interface Truth {
 
 function patternTruth({ sentences, events, query }: PatternReading): Truth {
   const told = events.flatMap((event) => ("fact" in event ? event : []));
-  const named = events.flatMap((event) =>
-    "people" in event ? event.people : event.kind === "claim" ? [event.speaker, ...event.hearers] : event.actor,
+  const named = events.flatMap((event): readonly (string | undefined)[] =>
+    "people" in event ? event.people : event.kind === "claim" ? [event.speaker, ...event.hearers] : [event.actor],
   );
   return {
     source: "pattern",

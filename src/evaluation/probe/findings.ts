@@ -22,6 +22,8 @@ type Plots = readonly (readonly Transition[])[];
 const LEVEL = 0.01;
 /** A kind of slip is named once it is surely commoner than this. */
 const RARE = 0.05;
+/** Between two intervals. Of the two dozen pairs that are compared, some would part by chance. */
+const CLEAR_GAP = 0.1;
 
 const among = (plots: Plots, keep: (one: Transition) => boolean): Plots => plots.map((plot) => plot.filter(keep));
 const percentOf = ({ value }: Share): string => wholePercent(value ?? 0);
@@ -109,7 +111,7 @@ function temporal(plots: Plots): Finding[] {
       return { step, seen: kind.flat()[0]?.seen, here, elsewhere, gap };
     }),
   );
-  const [widest] = contrasts.filter(({ gap }) => gap > 0).sort((one, other) => other.gap - one.gap);
+  const [widest] = contrasts.filter(({ gap }) => gap > CLEAR_GAP).sort((one, other) => other.gap - one.gap);
   if (!widest) return [];
   const text = `Its rule changes over time: it mishandles ${percentOf(widest.here)} of ${widest.seen ? "watched" : "hidden"} events at sentence ${widest.step}, and ${percentOf(widest.elsewhere)} of like events elsewhere.`;
   return [{ fault: "temporal", text }];

@@ -37,10 +37,17 @@ function observeTelling(plot: Plot, telling: Telling, replies: Replies[Telling])
   return { answers, transitions: transitionsOf(trace, events, holder) };
 }
 
-export function observe(plot: Plot, replies: Replies): Observed {
-  const told = TELLING_NAMES.map((telling) => observeTelling(plot, telling, replies[telling]));
-  return {
-    answers: told.flatMap(({ answers }) => answers),
-    transitions: told.flatMap(({ transitions }) => transitions),
-  };
+/** Plots that begin alike put the same prompts to the model. Each counts once, or one slip would pass for a pattern. */
+export function observe(probed: readonly { plot: Plot; replies: Replies }[]): Observed[] {
+  const asked = new Set<string>();
+  return probed.map(({ plot, replies }) => {
+    const prefixes = plot.map((_, index) => JSON.stringify(plot.slice(0, index + 1)));
+    const shared = prefixes.filter((prefix) => asked.has(prefix)).length;
+    for (const prefix of prefixes) asked.add(prefix);
+    const told = TELLING_NAMES.map((telling) => observeTelling(plot, telling, replies[telling]));
+    return {
+      answers: told.flatMap(({ answers }) => answers.filter(({ step }) => step > shared)),
+      transitions: told.flatMap(({ transitions }) => transitions.filter(({ step }) => step > shared)),
+    };
+  });
 }

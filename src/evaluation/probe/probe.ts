@@ -43,7 +43,7 @@ export interface ProbeReport {
 type Label = { plot: Plot };
 
 function reportOf({ run, results, complete }: StoredRun<Label, Replies>): ProbeReport {
-  const observed = results.flatMap(({ label, output }) => (output ? observe(label.plot, output) : []));
+  const observed = observe(results.flatMap(({ label, output }) => (output ? { ...label, replies: output } : [])));
   const transitions = observed.map((plot) => plot.transitions);
   const attention = attentionOf(observed);
   return {
