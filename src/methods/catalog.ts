@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
 import { InputError } from "../base/errors.js";
-import { hashOf } from "../base/hash.js";
+import { hashOfCode } from "../base/hash.js";
 import { importModule, isModulePath } from "../base/modules.js";
 import { lookUp } from "../base/names.js";
 import { cot } from "./cot.js";
@@ -10,7 +9,9 @@ import type { Method } from "./method.js";
 import { perceptom } from "./perceptom.js";
 import { rChar } from "./r-char.js";
 import { roletom, roletomNoReasoner, roletomNoSimulator } from "./roletom.js";
+import { selfCorrection } from "./self-correction.js";
 import { simtom } from "./simtom.js";
+import { treeOfThought } from "./tree-of-thought.js";
 import { zeroShot } from "./zero-shot.js";
 
 export const methods = {
@@ -18,11 +19,13 @@ export const methods = {
   cot,
   simtom,
   perceptom,
-  "r-char": rChar,
   roletom,
   "roletom-no-simulator": roletomNoSimulator,
   "roletom-no-reasoner": roletomNoReasoner,
   ledger,
+  "tree-of-thought": treeOfThought,
+  "self-correction": selfCorrection,
+  "r-char": rChar,
 } as const satisfies Record<string, Method>;
 
 export interface NamedMethod {
@@ -33,13 +36,7 @@ export interface NamedMethod {
 }
 
 /** The built-in methods share their prompts' parts, so they share one hash. */
-function hashOfPrompts(): string {
-  const folder = new URL(".", import.meta.url);
-  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) =>
-    /(?<!\.d)\.[jt]s$/.test(name),
-  );
-  return hashOf(files.sort().map((name) => readFileSync(new URL(name, folder), "utf8").replaceAll("\r", "")));
-}
+export const hashOfPrompts = (): string => hashOfCode(new URL(".", import.meta.url));
 
 /** A method from its name, the path of a module whose default export it is, or the function itself. */
 export async function loadMethod(source: string | Method): Promise<NamedMethod> {
