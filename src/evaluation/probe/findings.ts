@@ -22,14 +22,14 @@ type Plots = readonly (readonly Transition[])[];
 const LEVEL = 0.01;
 /** A kind of slip is named once it is surely commoner than this. */
 const RARE = 0.05;
-/** Between two intervals. Of the two dozen pairs that are compared, some would part by chance. */
+/** Between two intervals. Of the many pairs that are compared, some would part by chance. */
 const CLEAR_GAP = 0.1;
 
 const among = (plots: Plots, keep: (one: Transition) => boolean): Plots => plots.map((plot) => plot.filter(keep));
 const percentOf = ({ value }: Share): string => wholePercent(value ?? 0);
 const isCommon = ({ interval }: Share): boolean => (interval?.[0] ?? 0) > RARE;
 
-/** Held against the model's own prior, so that one slip counts once. */
+/** Held against the model's own prior, so that a wrong belief that is kept counts once. */
 const breaksRule = ({ seen, prior, shown, current }: Transition): boolean =>
   current !== (seen && shown !== null ? shown : prior);
 
@@ -91,8 +91,9 @@ function asymmetric(observed: readonly Observed[]): Finding[] {
   });
 }
 
-/** Steps are compared on like events, since later ones more often meet a belief that is already there. */
-function temporal(plots: Plots): Finding[] {
+/** Steps are compared on like events and right priors: only later steps meet a belief, or a slip to recover from. */
+function temporal(observed: readonly Observed[]): Finding[] {
+  const plots = observed.map(({ transitions }) => transitions.filter(({ fromRight }) => fromRight));
   const kinds = [true, false].flatMap((seen) =>
     [true, false].map((held) =>
       among(plots, (one) => isNews(one) && one.seen === seen && (one.prior !== null) === held),
@@ -128,7 +129,7 @@ export function findingsOf(observed: readonly Observed[], attention: Attention):
     const text = `From ${counted(plots.length, "plot")}, it cannot be told whether it follows the story. Raise --limit.`;
     return [{ fault: null, text }];
   }
-  const faults = [egocentric(plots), missesSeen(plots), unstable(plots), asymmetric(observed), temporal(plots)].flat();
+  const faults = [egocentric(plots), missesSeen(plots), unstable(plots), asymmetric(observed), temporal(observed)].flat();
   if (faults.length > 0) return faults;
   const broken = plots.flat().filter(breaksRule).length;
   const all = counted(plots.flat().length, "update");

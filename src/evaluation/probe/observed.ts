@@ -16,7 +16,8 @@ export interface Given {
 /** What a model did on one plot. Plots are independent; the steps and tellings of one are not. */
 export interface Observed {
   answers: Given[];
-  transitions: Transition[];
+  /** `fromRight`: the prior was the true belief. */
+  transitions: (Transition & { fromRight: boolean })[];
 }
 
 function observeTelling(plot: Plot, telling: Telling, replies: Replies[Telling]): Observed {
@@ -34,7 +35,11 @@ function observeTelling(plot: Plot, telling: Telling, replies: Replies[Telling])
     reality: reality[step - 1]?.value ?? null,
     first: reality[0]?.value ?? null,
   }));
-  return { answers, transitions: transitionsOf(trace, events, holder) };
+  const transitions = transitionsOf(trace, events, holder).map((one) => ({
+    ...one,
+    fromRight: one.prior === (beliefs[one.step - 2]?.value ?? null),
+  }));
+  return { answers, transitions };
 }
 
 /** Plots that begin alike put the same prompts to the model. Each counts once, or one slip would pass for a pattern. */
