@@ -62,7 +62,7 @@ export function dotOf({ title, nodes, edges }: Graph): string {
   }));
   const layout = ringLayout(nodes.length, arrows);
   const lines = [
-    `graph [layout=nop2, label=<${labelOf(title)}>, labelloc=t, ${FONT}, fontsize=15, pad="0.8,0.3"];`,
+    `graph [layout=nop2, label=<${labelOf(title)}>, labelloc=t, ${FONT}, fontsize=15, pad="1.1,0.3"];`,
     `node [shape=circle, fixedsize=shape, width=${(NODE_RADIUS / 36).toFixed(2)}, style=filled, fillcolor="#dbe9f6", ${FONT}];`,
     `edge [${FONT}, fontsize=${LABEL_POINTS}, arrowsize=0.8];`,
     ...layout.nodes.map((point, index) => `n${index} [label=<${labelOf([nodes[index] || " "])}>, pos="${at(point)}"];`),

@@ -30,7 +30,9 @@ describe("the reader's data", () => {
   });
 
   it("holds no sentence of the dev scenes, and is generated in other words than `stories`", async () => {
-    const trained = new Set((await readerRows()).flatMap(({ messages = [] }) => messages.map(({ content }) => content)));
+    const trained = new Set(
+      (await readerRows()).flatMap(({ messages = [] }) => messages.map(({ content }) => content)),
+    );
     const dev = (await readScenes(sceneFolder("dev"))).flatMap(({ lines }) => lines.map(({ sentence }) => sentence));
     expect(dev.filter((sentence) => trained.has(sentence))).toEqual([]);
     const wordsOf = ({ names, settings, phrases }) => [

@@ -12,7 +12,7 @@ const LISTED = 20;
 export const KIND_NAMES: Record<FailureKind, string> = {
   "unseen-update": "updated on an unseen event",
   "missed-update": "missed a seen event",
-  "other-step": "took up a belief with no such event",
+  "other-step": "went wrong in another way",
   "wrong-answer": "right trace, wrong answer",
   "doubtful-label": "the true trace contradicts the label",
   untraced: "the asked belief is not traced",

@@ -36,6 +36,11 @@ export interface Unmatched {
 
 export const noneUnmatched = (): Unmatched => ({ holder: 0, fact: 0, value: 0, absent: 0, unoffered: 0 });
 
+function kept<T>(made: Map<string, T>, key: string, make: () => T): T {
+  if (!made.has(key)) made.set(key, make());
+  return made.get(key) as T;
+}
+
 /** What Ana thinks that Ana believes is what Ana believes. */
 const keyOf = (holder: Holder): string => JSON.stringify(holder.filter((one, at) => one !== holder[at - 1]));
 
@@ -62,8 +67,9 @@ export function matchTraces(trace: Trace, truth: Truth, problem: Problem): { tra
   const vocabulary = vocabularyOf(truth, problem.choices);
   const offered = problem.choices?.flatMap((choice) => valueNamed(choice, vocabulary) ?? []);
   const tracks = new Map<string, Track>();
-  const trackAt = (key: string, make: () => Track): Track =>
-    tracks.get(key) ?? (tracks.set(key, make()).get(key) as Track);
+  const trackAt = (key: string, make: () => Track): Track => kept(tracks, key, make);
+  // A trace says the same few names at every sentence.
+  const named = { tracks: new Map<string, Track | keyof Unmatched>(), values: new Map<string, Step["given"]>() };
 
   function trackOf(cell: TraceCell): Track | keyof Unmatched {
     if (plain(cell.fact) === plain(problem.question)) {
@@ -80,11 +86,12 @@ export function matchTraces(trace: Trace, truth: Truth, problem: Problem): { tra
   }
 
   function place(cell: TraceCell): keyof Unmatched | undefined {
-    const track = trackOf(cell);
+    const track = kept(named.tracks, keyOf(cell.holder) + cell.fact, () => trackOf(cell));
     if (typeof track === "string") return track;
     const step = track.steps.find(({ sentence }) => sentence === cell.sentence);
     if (!step) return "absent";
-    const given = cell.value === null ? null : valueNamed(cell.value, vocabulary);
+    const { value } = cell;
+    const given = value === null ? null : kept(named.values, value, () => valueNamed(value, vocabulary));
     if (given === undefined) return "value";
     if (step.value !== null && given !== step.value && track.offered?.includes(step.value) === false)
       return "unoffered";

@@ -129,7 +129,13 @@ export function findingsOf(observed: readonly Observed[], attention: Attention):
     const text = `From ${counted(plots.length, "plot")}, it cannot be told whether it follows the story. Raise --limit.`;
     return [{ fault: null, text }];
   }
-  const faults = [egocentric(plots), missesSeen(plots), unstable(plots), asymmetric(observed), temporal(observed)].flat();
+  const faults = [
+    egocentric(plots),
+    missesSeen(plots),
+    unstable(plots),
+    asymmetric(observed),
+    temporal(observed),
+  ].flat();
   if (faults.length > 0) return faults;
   const broken = plots.flat().filter(breaksRule).length;
   const all = counted(plots.flat().length, "update");
