@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { TESTING } from "../../src/benchmarks/stories/wording.js";
 import { ask, openModel } from "../../src/index.js";
 import { answerFrom } from "../../src/methods/ledger/ledger.js";
+import type { OpenModel } from "../../src/models/model.js";
 import { readerRows, sceneFolder } from "../../src/tuning/reader/data.js";
 import { problemOf, trueQuestionOf, trueStoryOf } from "../../src/tuning/reader/rows.js";
 import { readScenes } from "../../src/tuning/reader/scenes.js";
@@ -50,7 +51,7 @@ describe("the reader's data", () => {
 });
 
 describe("the shipped reader", () => {
-  let model;
+  let model: OpenModel;
   beforeAll(async () => {
     model = await openModel("reader");
     await model.identify();
