@@ -12,11 +12,8 @@ from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from report import InputError
-from settings import Settings
+from settings import TEMPLATE, WEIGHTS, Settings
 
-CONFIG = "adapter_config.json"
-WEIGHTS = "adapter_model.safetensors"
-TEMPLATE = "chat_template.jinja"
 DEFAULT_RANK = 8
 
 
@@ -35,10 +32,10 @@ def _new_config(model: PreTrainedModel, settings: Settings) -> LoraConfig:
 def _earlier_config(folder: Path, settings: Settings) -> LoraConfig:
     config = LoraConfig.from_pretrained(str(folder))
     if not isinstance(config, LoraConfig):
-        raise InputError("this is not a LoRA adapter", file=str(folder))
+        raise InputError("this is not a LoRA adapter", file=folder)
     for name, wanted, found in (("rank", settings.rank, config.r), ("alpha", settings.alpha, config.lora_alpha)):
         if wanted not in (None, found):
-            raise InputError(f"its {name} is {found}, not {wanted}", f"Leave out --{name}.", file=str(folder))
+            raise InputError(f"its {name} is {found}, not {wanted}", f"Leave out --{name}.", file=folder)
     config.inference_mode, config.lora_dropout = False, 0.0
     return config
 
@@ -58,7 +55,7 @@ def add_adapter(model: PreTrainedModel, settings: Settings) -> PeftModel:
     if earlier:
         shapes = {name: weight.shape for name, weight in _weights_of(tuned).items()}
         if any(shapes.get(name) != weight.shape for name, weight in earlier.items()):
-            raise InputError(f"this adapter does not fit {settings.model}", file=str(folder))
+            raise InputError(f"this adapter does not fit {settings.model}", file=folder)
         set_peft_model_state_dict(tuned, earlier)
     # With nothing to train in the lower layers, the backward pass stops above them.
     for name, parameter in tuned.named_parameters():
@@ -77,7 +74,7 @@ def save_adapter(model: PeftModel, folder: Path, settings: Settings, dtype: torc
     folder.mkdir(parents=True, exist_ok=True)
     weights = {name: weight.to("cpu", dtype).contiguous() for name, weight in _weights_of(model).items()}
     (folder / WEIGHTS).write_bytes(save(weights, metadata={"format": "pt"}))
-    if settings.chat_template and settings.chat_template.resolve() != (folder / TEMPLATE).resolve():
+    if settings.chat_template:
         shutil.copyfile(settings.chat_template, folder / TEMPLATE)
     config = copy.copy(model.peft_config["default"])
     config.base_model_name_or_path, config.revision, config.inference_mode = settings.model, settings.revision, True

@@ -10,7 +10,7 @@ import torch
 from accelerate.utils import reduce
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
-from report import InputError, emit
+from report import Failure, emit
 
 
 class Progress(TrainerCallback):
@@ -29,7 +29,7 @@ class Progress(TrainerCallback):
         if "loss" not in logs:
             return
         if not math.isfinite(logs["loss"]):
-            raise InputError(f"the loss is no longer a number at step {state.global_step}", "Lower --rate.")
+            raise Failure(f"the loss is no longer a number at step {state.global_step}", "Lower --rate, and add --fresh.")
         self.tokens_done += self.step_tokens[state.global_step - 1]
         speed = self.tokens_done / (time.monotonic() - self.began)
         emit(

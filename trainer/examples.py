@@ -73,9 +73,9 @@ def encode_rows(rows: dict[int, Row], encoder: Encoder, file: Path) -> dict[int,
         try:
             examples[line] = encoder.encode(row)
         except TemplateError as error:
-            raise InputError(f"the chat template fails on this row: {error}", file=str(file), line=line) from error
+            raise InputError(f"the chat template fails on this row: {error}", file=file, line=line) from error
         except ValueError as error:
-            raise InputError(str(error), file=str(file), line=line) from error
+            raise InputError(str(error), file=file, line=line) from error
     return examples
 
 
@@ -90,4 +90,4 @@ def check_lengths(examples: dict[int, Example], file: Path, context: int, max_le
     if len(long) > 1:
         problem += f" ({len(long)} rows are too long, the longest {max(examples[line].context for line in long)})"
     fix = "Shorten or remove such rows" + ("." if limit == context else ", or raise --max-length.")
-    raise InputError(problem, fix, file=str(file), line=long[0])
+    raise InputError(problem, fix, file=file, line=long[0])

@@ -9,9 +9,10 @@ import psutil
 import torch
 from transformers import PreTrainedConfig
 
-from report import InputError
+from report import Failure
 
 GIB = 2**30
+USE_LESS = "Use a smaller model, shorter rows, a lower --batch-tokens or fewer --top-layers."
 # A container's limit, under either version of control groups.
 LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -32,15 +33,13 @@ def step_bytes(config: PreTrainedConfig, layers: int, tokens: int, reply_tokens:
     inner = getattr(config, "intermediate_size", None) or 4 * width
     activations = layers * tokens * (10 * width + 5 * inner) * dtype.itemsize
     logits = 3 * reply_tokens * config.vocab_size * torch.float32.itemsize
-    return int(activations + logits)
+    return int(1.5 * activations + logits)  # the allocator leaves gaps
 
 
 def check_memory(needed: int, free: int) -> None:
     if needed > free:
-        raise InputError(
-            f"this training needs about {needed / GIB:.1f} GiB of memory, and {free / GIB:.1f} GiB is free",
-            "Use a smaller model, shorter rows, a lower --batch-tokens or fewer --top-layers.",
-        )
+        problem = f"this training needs about {needed / GIB:.1f} GiB of memory, and {free / GIB:.1f} GiB is free"
+        raise Failure(problem, USE_LESS)
 
 
 def keep_freed_memory() -> None:

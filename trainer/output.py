@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from report import InputError
-from settings import Settings
+from settings import CONFIG, TEMPLATE, WEIGHTS, Settings
 
 RECORD = "training.json"
 CHECKPOINTS = "checkpoints"
-ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors", "chat_template.jinja")
+ADAPTER_FILES = (CONFIG, WEIGHTS, TEMPLATE)
 
 
 def _hash(path: Path | None) -> str | None:
@@ -22,16 +22,17 @@ def _hash(path: Path | None) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def recipe_of(settings: Settings, devices: int) -> dict[str, object]:
-    """All that decides the result. Files go by their hashes, so they may move."""
+def recipe_of(settings: Settings) -> dict[str, object]:
+    """All that decides the result. Files go by their hashes, so that they may move."""
     plain = ("model", "revision", "rank", "alpha", "top_layers", "rate", "epochs", "max_steps", "batch_tokens", "seed")
     return {
         "data": _hash(settings.data),
         "chat_template": _hash(settings.chat_template),
-        "from_adapter": _hash(settings.from_adapter and settings.from_adapter / "adapter_model.safetensors"),
+        "from_adapter": _hash(settings.from_adapter and settings.from_adapter / WEIGHTS),
         **{name: getattr(settings, name) for name in plain},
         "save_as": settings.save_as,
-        "devices": devices,
+        # A folder has no revision, and its weights are too large to hash.
+        "model_files": {file.name: file.stat().st_mtime_ns for file in Path(settings.model).glob("*.safetensors")},
     }
 
 
@@ -58,19 +59,19 @@ class Output:
         steps = {path.parent: state["global_step"] for path in states if (state := _read_object(path))}
         return max(steps, key=steps.__getitem__, default=None)
 
-    def check_recipe(self) -> None:
+    def check(self, *, fresh: bool) -> None:
         """Refuses to go on from, or to overwrite, the work of another command."""
-        if not (self._has_adapter() or self.last_checkpoint()):
+        if fresh or not (self.last_checkpoint() or any((self.folder / name).exists() for name in ADAPTER_FILES)):
             return
         earlier = _read_object(self.folder / RECORD).get("recipe")
         fix = "Name another --out, or replace it with --fresh."
         if not earlier:
-            raise InputError("it already holds an adapter or a checkpoint", fix, file=str(self.folder))
+            raise InputError("it already holds an adapter or a checkpoint", fix, file=self.folder)
         if changed := [name.replace("_", " ") for name, value in self.recipe.items() if earlier.get(name) != value]:
-            raise InputError(f"it holds a training that differs in: {', '.join(changed)}", fix, file=str(self.folder))
+            raise InputError(f"it holds a training that differs in: {', '.join(changed)}", fix, file=self.folder)
 
     def result(self) -> dict[str, Any] | None:
-        return _read_object(self.folder / RECORD).get("result") if self._has_adapter() else None
+        return _read_object(self.folder / RECORD).get("result") if (self.folder / WEIGHTS).exists() else None
 
     def begin(self, *, fresh: bool) -> None:
         if fresh:
@@ -82,9 +83,6 @@ class Output:
     def finish(self, result: dict[str, Any]) -> None:
         self._record(result=result)
         self._remove_checkpoints()
-
-    def _has_adapter(self) -> bool:
-        return (self.folder / "adapter_model.safetensors").exists()
 
     def _remove_checkpoints(self) -> None:
         for checkpoint in self.checkpoints.glob("checkpoint-*"):

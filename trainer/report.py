@@ -4,19 +4,24 @@ import json
 import os
 
 
-class InputError(Exception):
-    """Something that the user can put right."""
+class Failure(Exception):
+    """A failure that the user can act on."""
 
-    def __init__(self, problem: str, fix: str | None = None, *, file: str | None = None, line: int | None = None):
+    exit_code = 1
+
+    def __init__(self, problem: str, fix: str | None = None, *, file: object = None, line: int | None = None):
         super().__init__(problem)
-        self.facts = {"problem": problem, "fix": fix, "file": file, "line": line}
+        self.facts = {"problem": problem, "fix": fix, "file": file and str(file), "line": line}
 
 
-def is_main_process() -> bool:
-    return os.environ.get("RANK", "0") == "0"
+class InputError(Failure):
+    """Bad usage or bad input."""
+
+    exit_code = 2
 
 
 def emit(event: str, **facts: object) -> None:
-    if is_main_process():
+    """Of several processes only the first reports, but any may fail alone."""
+    if event == "error" or os.environ.get("RANK", "0") == "0":
         known = {name: value for name, value in facts.items() if value is not None}
-        print(json.dumps({"event": event, **known}), flush=True)
+        print(json.dumps({"event": event, **known}) + "\n", end="", flush=True)

@@ -74,14 +74,16 @@ def read_rows(path: Path) -> dict[int, Row]:
     for line, data in enumerate(path.read_bytes().splitlines(), 1):
         try:
             if text := data.decode("utf-8-sig").strip():
-                rows[line] = parse_row(json.loads(text))
-        except UnicodeDecodeError as error:
-            raise InputError("the text is not UTF-8", file=str(path), line=line) from error
+                row = json.loads(text)
+                json.dumps(row, ensure_ascii=False).encode()  # JSON can spell half a surrogate pair
+                rows[line] = parse_row(row)
+        except UnicodeError as error:
+            raise InputError("the text is not UTF-8", file=path, line=line) from error
         except json.JSONDecodeError as error:
             problem = f"this is not JSON ({error.msg}, column {error.colno})"
-            raise InputError(problem, "Write one JSON object a line.", file=str(path), line=line) from error
+            raise InputError(problem, "Write one JSON object a line.", file=path, line=line) from error
         except ValueError as error:
-            raise InputError(str(error), SHAPES, file=str(path), line=line) from error
+            raise InputError(str(error), SHAPES, file=path, line=line) from error
     if not rows:
-        raise InputError("there are no rows to train on", SHAPES, file=str(path))
+        raise InputError("there are no rows to train on", SHAPES, file=path)
     return rows

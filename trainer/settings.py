@@ -4,6 +4,12 @@ import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
+from report import InputError
+
+CONFIG = "adapter_config.json"
+WEIGHTS = "adapter_model.safetensors"
+TEMPLATE = "chat_template.jinja"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -26,6 +32,7 @@ class Settings:
     save_as: str
     checkpoint_minutes: float
     fresh: bool
+    check: str | None
 
     @property
     def source(self) -> str:
@@ -33,7 +40,7 @@ class Settings:
         return self.weights or self.model
 
 
-def parse_settings() -> Settings:
+def parse_settings(argv: list[str]) -> Settings:
     parser = argparse.ArgumentParser(description="Train a LoRA adapter on chat and ranking rows.")
     add = parser.add_argument
     add("data", type=Path, help="rows in JSON Lines")
@@ -55,4 +62,22 @@ def parse_settings() -> Settings:
     add("--save-as", choices=["f16", "f32"], default="f16")
     add("--checkpoint-minutes", type=float, default=3.0)
     add("--fresh", action="store_true", help="replace an earlier training in --out")
-    return Settings(**vars(parser.parse_args()))
+    add("--check", choices=["files", "fit"], help="stop after checking the files, or also lengths and memory")
+    return Settings(**vars(parser.parse_args(argv)))
+
+
+def check_paths(settings: Settings) -> None:
+    out, template, earlier = settings.out, settings.chat_template, settings.from_adapter
+    for file in (settings.data, template, earlier and earlier / CONFIG, earlier and earlier / WEIGHTS):
+        if file and not file.is_file():
+            raise InputError("there is no such file", file=file)
+    if earlier and (earlier / TEMPLATE).exists() and not template:
+        fix = f"Add --chat-template {earlier / TEMPLATE}."
+        raise InputError("this adapter was trained with a chat template of its own", fix, file=earlier)
+    if not next(path for path in (out, *out.parents) if path.exists()).is_dir():
+        raise InputError("this is not a folder", "Name another --out.", file=out)
+    # The result, and --fresh, would overwrite them.
+    inputs = (Path(settings.source), earlier, template if template and template.name == TEMPLATE else None)
+    for path in inputs:
+        if path and path.exists() and path.resolve().is_relative_to(out.resolve()):
+            raise InputError("this is an input, and lies inside --out", "Name another --out.", file=path)

@@ -1,38 +1,52 @@
-"""Trains a LoRA adapter. Exits with 0 when done, 2 for bad input and 130 when interrupted."""
+"""Trains a LoRA adapter. Exits with 0 when done, 1 on failure, 2 for bad input and 130 when interrupted."""
 
 import os
 import signal
 import sys
 
+from devices import count_devices, is_launched, launch
 from output import Output, recipe_of
-from report import InputError, emit
+from report import Failure, emit
 from rows import read_rows
-from settings import Settings, parse_settings
+from settings import Settings, check_paths, parse_settings
 
 
 def run(settings: Settings) -> None:
+    check_paths(settings)
     rows = read_rows(settings.data)
-    output = Output(settings.out, recipe_of(settings, devices=int(os.environ.get("WORLD_SIZE", "1"))))
-    if not settings.fresh:
-        output.check_recipe()
-        if result := output.result():
-            emit("done", **result, resumedFrom=result["steps"])
-            return
-    from training import train  # takes seconds, so it comes after the quick checks
+    recipe = recipe_of(settings)
+    Output(settings.out, recipe).check(fresh=settings.fresh)
+    if settings.check == "files":
+        return
+    if not settings.fresh and (result := Output(settings.out, recipe).result()):
+        emit("done", **result, resumedFrom=result["steps"])
+        return
 
-    emit("done", **train(settings, rows, output))
+    devices = count_devices()
+    if devices > 1 and not is_launched():
+        launch(devices)
+    output = Output(settings.out, {**recipe, "devices": devices})
+    output.check(fresh=settings.fresh)
+    from training import prepare, train  # all above needs only the standard library, but for counting GPUs
+
+    plan = prepare(settings, rows, output)
+    if settings.check != "fit":
+        emit("done", **train(settings, plan, output))
 
 
-def main() -> int:
+def main(argv: list[str]) -> int:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # A thread that spins for long while it waits halves the speed on a busy machine.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        run(parse_settings())
-    except InputError as error:
-        emit("error", **error.facts)
-        return 2
+        run(parse_settings(argv))
+    except Failure as error:
+        emit("error", **error.facts, exitCode=error.exit_code)
+        return error.exit_code
+    except OSError as error:
+        emit("error", problem=str(error), exitCode=1)
+        return 1
     except KeyboardInterrupt:
         emit("interrupted")
         return 130
@@ -40,4 +54,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

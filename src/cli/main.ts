@@ -11,9 +11,10 @@ import { printable } from "./output.js";
 import { addRuns } from "./runs.js";
 import { addShow } from "./show.js";
 import { addStandoff } from "./standoff.js";
+import { addTune } from "./tune.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
-const COMMANDS = [addEval, addAsk, addRuns, addShow, addCompare, addExport, addData, addStandoff];
+const COMMANDS = [addEval, addAsk, addRuns, addShow, addCompare, addExport, addData, addStandoff, addTune];
 
 /** Runs the command line, and gives the exit status. */
 export async function main(argv: readonly string[]): Promise<number> {

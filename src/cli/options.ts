@@ -14,6 +14,11 @@ export function amount(text: string): number {
   throw new InvalidArgumentError("Give a number from 0 up, such as 0.7.");
 }
 
+export function positiveNumber(text: string): number {
+  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError("Give a number above 0, such as 0.001.");
+}
+
 /** Collects a flag that may be given several times. */
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 

@@ -2,7 +2,7 @@ import { SingleBar } from "cli-progress";
 
 export interface ProgressBar {
   /** `free` counts the steps that took no time, such as resumed ones; they are left out of the estimate. */
-  update(done: number, total: number, free?: number): void;
+  update(done: number, total: number, free?: number, detail?: string): void;
   stop(): void;
 }
 
@@ -16,7 +16,7 @@ const duration = (seconds: number): string =>
 /** A bar with the time left, on standard error. In a pipe it writes a line every ten seconds. */
 export function progressBar(label: string, unit: string): ProgressBar {
   const bar = new SingleBar({
-    format: `${label} {bar} {value}/{total} ${unit}{left}`,
+    format: `${label} {bar} {value}/{total} ${unit}{detail}{left}`,
     barsize: 24,
     barCompleteChar: "#",
     barIncompleteChar: ".",
@@ -27,12 +27,13 @@ export function progressBar(label: string, unit: string): ProgressBar {
   });
   let start: number | undefined;
   return {
-    update(done, total, free = 0) {
-      if (start === undefined) bar.start(total, done, { left: "" });
+    update(done, total, free = 0, detail) {
+      if (start === undefined) bar.start(total, done, { detail: "", left: "" });
       start ??= Date.now();
       const secondsEach = (Date.now() - start) / 1000 / (done - free);
       bar.setTotal(total);
-      bar.update(done, { left: done > free && done < total ? `, ${duration(secondsEach * (total - done))} left` : "" });
+      const left = done > free && done < total ? `, ${duration(secondsEach * (total - done))} left` : "";
+      bar.update(done, { detail: detail ? `, ${detail}` : "", left });
     },
     stop: () => bar.stop(),
   };

@@ -1,8 +1,8 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { sum } from "../base/lists.js";
 import type { TrainOptions, TrainReport, TrainResult } from "../standoff/train.js";
 import { interruptSignal } from "./interrupt.js";
-import { commaList, jsonOption, seedOption, storeOption, wholeNumber } from "./options.js";
+import { commaList, jsonOption, positiveNumber, seedOption, storeOption, wholeNumber } from "./options.js";
 import { print, printJson } from "./output.js";
 
 const HELP = `
@@ -27,11 +27,6 @@ const COLUMNS = {
   asymmetry: "asymmetry",
   temporal: "temporal",
 } satisfies Partial<Record<keyof TrainResult, string>>;
-
-function positiveNumber(text: string): number {
-  if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text);
-  throw new InvalidArgumentError("Give a number above 0, such as 0.001.");
-}
 
 function recipeLine(recipe: TrainReport["networks"][number]): string {
   const { network, parameters, batches, batchSize, rate, swap, shift, sharePrefixes, leaky } = recipe;

@@ -1,0 +1,87 @@
+import { type Command, Option } from "commander";
+import { sum } from "../base/lists.js";
+import type { TuningPlan, TuningStep } from "../tuning/runner.js";
+import type { TuningOptions, TuningReport } from "../tuning/train.js";
+import { interruptSignal } from "./interrupt.js";
+import { amount, examples, jsonOption, positiveNumber, seedOption, wholeNumber } from "./options.js";
+import { note, print, printJson } from "./output.js";
+
+const ROWS = `
+Rows, one a line, of either kind:
+  {"messages": [{"role": "user", "content": "..."}, {"role": "assistant", "content": "..."}]}
+  {"prompt": "...", "chosen": "...", "rejected": "..."}
+`;
+
+/** One step's loss is noisy, so the bar shows the mean of this many. */
+const SMOOTHED_STEPS = 20;
+
+const counted = (count: number, unit: string): string => `${count.toLocaleString("en")} ${unit}${count > 1 ? "s" : ""}`;
+
+function planLine({ rows, steps, tokens, device, devices, resumedFrom }: TuningPlan): string {
+  const where = devices > 1 ? `${devices} ${device} devices` : device;
+  const resuming = resumedFrom > 0 ? ` Resuming after step ${resumedFrom}.` : "";
+  return `${counted(rows, "row")}; ${counted(tokens, "token")} in ${counted(steps, "step")}, on ${where}.${resuming}`;
+}
+
+function printReport({ model, base, steps, resumedFrom, loss }: TuningReport): void {
+  if (resumedFrom === steps) note("This training was already done; --fresh does it again.");
+  print(`Tuned ${base} for ${counted(steps, "step")}: loss ${loss.first.toFixed(3)} to ${loss.last.toFixed(3)}.`);
+  print(`Try it with: mentalize eval --model ${model}`);
+}
+
+async function train(data: string, options: TuningOptions): Promise<TuningReport> {
+  const signal = interruptSignal("Interrupted. The same command resumes.");
+  const { trainAdapter } = await import("../tuning/train.js");
+  const preparation = await (await import("./model-options.js")).preparationBars();
+  const bar = (await import("./progress.js")).progressBar("training", "steps");
+  const losses: number[] = [];
+  let resumed = 0;
+  const onStart = (plan: TuningPlan) => {
+    note(planLine(plan));
+    resumed = plan.resumedFrom;
+    bar.update(resumed, plan.steps, resumed);
+    signal.addEventListener("abort", () => note("\nSaving a checkpoint at the end of this step."));
+  };
+  const onStep = ({ step, steps, loss }: TuningStep) => {
+    if (losses.push(loss) > SMOOTHED_STEPS) losses.shift();
+    bar.update(step, steps, resumed, `loss ${(sum(losses) / losses.length).toFixed(3)}`);
+  };
+  try {
+    const { onPrepare } = preparation;
+    return await trainAdapter(data, { ...options, signal, onPrepare, onNote: note, onStart, onStep });
+  } finally {
+    preparation.stop();
+    bar.stop();
+  }
+}
+
+export function addTrain(tune: Command): void {
+  tune
+    .command("train")
+    .description("train a LoRA adapter on chat and ranking rows (needs Python)")
+    .argument("<data>", "a JSON Lines file, or a folder that holds train.jsonl")
+    .requiredOption("--out <dir>", "the adapter's folder")
+    .option("--model <local:name>", "the base: a hub repository or a folder (default: the embedded model)")
+    .option("--epochs <x>", "passes over the rows (default: 1)", positiveNumber)
+    .option("--max-steps <n>", "train for this many steps, in place of --epochs", wholeNumber(1))
+    .option("--batch-tokens <n>", "tokens in a step, on each device (default: 512)", wholeNumber(1))
+    .option("--rate <x>", "the peak learning rate (default: 0.0005)", positiveNumber)
+    .option("--rank <n>", "LoRA's rank (default: 8)", wholeNumber(1))
+    .option("--alpha <n>", "LoRA's alpha (default: twice the rank)", wholeNumber(1))
+    .option("--top-layers <n>", "train only the last n layers, which is faster (default: all)", wholeNumber(1))
+    .option("--from-adapter <dir>", "start from this adapter's weights")
+    .option("--chat-template <file>", "a Jinja template to use in place of the model's; saved with the adapter")
+    .option("--max-length <tokens>", "refuse longer rows (default: the model's context)", wholeNumber(1))
+    .addOption(new Option("--save-as <type>", "the adapter's precision (default: f16)").choices(["f16", "f32"]))
+    .option("--checkpoint-minutes <x>", "time between checkpoints (default: 3)", amount)
+    .option("--python <path>", "a Python that has the packages (default: one set up in the cache)")
+    .option("--fresh", "replace an earlier training in --out, instead of resuming")
+    .addOption(seedOption("the first weights and the order of rows"))
+    .addOption(jsonOption())
+    .addHelpText("after", ROWS + examples("tune train rows.jsonl --out adapter --epochs 2"))
+    .action(async (data: string, { json, ...options }: TuningOptions & { json?: boolean }) => {
+      const report = await train(data, options);
+      if (json) printJson(report);
+      else printReport(report);
+    });
+}

@@ -1,0 +1,84 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Preparing } from "../base/download.js";
+import { InputError, MentalizeError } from "../base/errors.js";
+import { checked } from "../base/shape.js";
+import { DEFAULT_MODEL } from "../models/open.js";
+import { openBaseModel } from "./base-model.js";
+import { findPython, type SettingUp } from "./python.js";
+import { runTrainer, type TuningResult, type Watching } from "./runner.js";
+
+const Count = z.int().min(1).optional();
+const Path = z.string().min(1);
+
+// The defaults have one home, in trainer/settings.py.
+const Settings = z.object({
+  /** The adapter's folder. */
+  out: Path,
+  /** A Jinja file to use in place of the model's template. It is saved with the adapter. */
+  chatTemplate: Path.optional(),
+  /** An adapter's folder, whose weights to start from. */
+  fromAdapter: Path.optional(),
+  rank: Count,
+  alpha: Count,
+  /** Train only this many of the last layers. */
+  topLayers: Count,
+  /** The peak learning rate. */
+  rate: z.number().positive().optional(),
+  epochs: z.number().positive().optional(),
+  /** Train for this many steps, in place of `epochs`. */
+  maxSteps: Count,
+  /** Tokens in a step, on each device. */
+  batchTokens: Count,
+  /** Refuse rows of more tokens. */
+  maxLength: Count,
+  seed: z.uint32().optional(),
+  saveAs: z.enum(["f16", "f32"]).optional(),
+  checkpointMinutes: z.number().min(0).optional(),
+  /** Replace an earlier training in `out`. */
+  fresh: z.boolean().optional(),
+});
+
+export interface TuningOptions extends z.input<typeof Settings>, Preparing, SettingUp, Watching {
+  /** The base: `local:` and a hub repository or a folder. */
+  model?: string;
+  /** A Python that has the packages of trainer/requirements.txt. By default, one is set up in the cache. */
+  python?: string;
+}
+
+export interface TuningReport extends TuningResult {
+  /** The tuned model, as `--model` and `openModel` take it. */
+  model: string;
+  base: string;
+}
+
+function rowsFileOf(data: string): string {
+  const file = existsSync(data) && statSync(data).isDirectory() ? join(data, "train.jsonl") : data;
+  if (!existsSync(file)) throw new InputError({ file, problem: "there is no such file" });
+  if (!statSync(file).isFile()) throw new InputError({ file, problem: "this is not a plain file" });
+  return file;
+}
+
+/**
+ * Trains a LoRA adapter on a JSON Lines file, or on a folder's train.jsonl. The same call resumes.
+ * @example const { model } = await trainAdapter("rows.jsonl", { out: "adapter", epochs: 2 })
+ */
+export async function trainAdapter(data: string, options: TuningOptions): Promise<TuningReport> {
+  const settings = checked(Settings, options);
+  if (settings.epochs && settings.maxSteps) throw new InputError({ problem: "give --epochs or --max-steps, not both" });
+  const file = rowsFileOf(data);
+  const python = await findPython(options.python);
+  const base = await openBaseModel(options.model ?? DEFAULT_MODEL, options);
+  const flags = { ...settings, model: base.name, revision: base.revision, weights: base.folder };
+
+  // Each slow preparation waits until all that can be checked without it has passed.
+  await runTrainer(python.bare, file, { ...flags, check: "files" }, options);
+  const equipped = await python.equipped(options);
+  if (!base.hasWeights) await runTrainer(equipped, file, { ...flags, check: "fit" }, options);
+  await base.fetchWeights();
+
+  const result = await runTrainer(equipped, file, flags, options);
+  if (!result) throw new MentalizeError("the trainer ended with no result");
+  return { model: `local:${settings.out}`, base: base.name, ...result };
+}
