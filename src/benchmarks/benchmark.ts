@@ -48,6 +48,8 @@ export interface Loading {
   seed: number;
   /** A generator makes at least this many. */
   atLeast: number;
+  /** Those of the source's files that can be had. */
+  files: readonly string[];
   /** The text of one of the source's files, checked against its hash. */
   read(path: string): Promise<string>;
 }
@@ -57,10 +59,14 @@ export interface BuiltIn extends Design {
   size: number;
   variants: Readonly<Record<string, string>>;
   source?: DataSource;
+  /** The variant that has other labels for the same questions. */
+  relabelling?(variant: string): string;
   /** What to bear in mind beside published figures. */
   caveat?: string;
   load(loading: Loading): Promise<Item[]>;
   measures?(results: readonly Marked[], seed: number): Measures;
+  /** What a reader of these results' figures must know. */
+  warning?(results: readonly Marked[]): string | undefined;
 }
 
 export const storyKeyOf = (story: string): string => sha256(story).slice(0, 16);

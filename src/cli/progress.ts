@@ -2,7 +2,9 @@ import { SingleBar } from "cli-progress";
 
 export interface ProgressBar {
   /** `free` counts the steps that took no time, such as resumed ones; they are left out of the estimate. */
-  update(done: number, total: number, free?: number, detail?: string): void;
+  update(done: number, total: number, free?: number): void;
+  /** Shows a sign of life within a long step. */
+  detail(text: string): void;
   stop(): void;
 }
 
@@ -27,14 +29,14 @@ export function progressBar(label: string, unit: string): ProgressBar {
   });
   let start: number | undefined;
   return {
-    update(done, total, free = 0, detail) {
-      if (start === undefined) bar.start(total, done, { detail: "", left: "" });
+    update(done, total, free = 0) {
+      if (start === undefined) bar.start(total, done, { left: "", detail: "" });
       start ??= Date.now();
       const secondsEach = (Date.now() - start) / 1000 / (done - free);
       bar.setTotal(total);
-      const left = done > free && done < total ? `, ${duration(secondsEach * (total - done))} left` : "";
-      bar.update(done, { detail: detail ? `, ${detail}` : "", left });
+      bar.update(done, { left: done > free && done < total ? `, ${duration(secondsEach * (total - done))} left` : "" });
     },
+    detail: (text) => bar.update({ detail: `, ${text}` }),
     stop: () => bar.stop(),
   };
 }

@@ -44,7 +44,8 @@ async function train(data: string, options: TuningOptions): Promise<TuningReport
   };
   const onStep = ({ step, steps, loss }: TuningStep) => {
     if (losses.push(loss) > SMOOTHED_STEPS) losses.shift();
-    bar.update(step, steps, resumed, `loss ${(sum(losses) / losses.length).toFixed(3)}`);
+    bar.detail(`loss ${(sum(losses) / losses.length).toFixed(3)}`);
+    bar.update(step, steps, resumed);
   };
   try {
     const { onPrepare } = preparation;

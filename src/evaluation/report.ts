@@ -38,6 +38,8 @@ export interface Cell extends CellName, Summary {
   changedAnswers?: number;
   /** The share of answers for which the method fell back, such as on questions that no tracked fact fits. */
   fallbacks?: number;
+  /** The mean characters of the replies that were scored by keywords, which a longer one hits more easily. */
+  replyLength?: number;
   served: string[];
   dropped: string[];
   warnings: string[];
@@ -107,6 +109,9 @@ function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], pa
     repeats: record.repeats > 1 ? repeatsOf(scored) : undefined,
     changedAnswers: shareOf(scored.map(({ changed }) => changed)),
     fallbacks: shareOf(scored.map(({ fellBack }) => fellBack)),
+    replyLength:
+      meanOrNull(scored.flatMap(({ answerForm, answer }) => (answerForm === "reply" && answer ? answer.length : []))) ??
+      undefined,
     served,
     dropped,
     warnings: warningsOf(tally),

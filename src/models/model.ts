@@ -51,6 +51,8 @@ export interface Request extends Sampling {
   sample?: number;
   /** For decoding above temperature 0. A run sets it from its own seed. */
   seed?: number;
+  /** A typical reply, which a dry run goes on from. No model gets it. */
+  typical?: string;
 }
 
 export interface Tokens {
@@ -76,7 +78,7 @@ export interface Reply {
 
 export interface Live {
   signal?: AbortSignal;
-  /** Gets the text as it comes; from a server, in one piece. */
+  /** Gets the text as it comes. A call that breaks off after some of it is not tried again. */
   onText?(text: string): void;
 }
 
