@@ -29,7 +29,9 @@ class Progress(TrainerCallback):
         if "loss" not in logs:
             return
         if not math.isfinite(logs["loss"]):
-            raise Failure(f"the loss is no longer a number at step {state.global_step}", "Lower --rate, and add --fresh.")
+            raise Failure(
+                f"the loss is no longer a number at step {state.global_step}", "Lower --rate, and add --fresh."
+            )
         self.tokens_done += self.step_tokens[state.global_step - 1]
         speed = self.tokens_done / (time.monotonic() - self.began)
         emit(

@@ -1,5 +1,6 @@
 import { describe } from "vitest";
 import { listBenchmarks } from "../../src/benchmarks/catalog.js";
+import { hasEnvironment } from "../../src/tuning/python.js";
 
 /** A suite that needs what a machine with only Node lacks. It says why it is skipped; under REQUIRE_ALL it must run. */
 function needing(present, what) {
@@ -13,4 +14,9 @@ function needing(present, what) {
 export const withData = needing(
   listBenchmarks().every(({ ready }) => ready),
   "the benchmarks' files (`mentalize data fetch`, or MENTALIZE_DATA)",
+);
+
+export const withPython = needing(
+  hasEnvironment(),
+  "the trainer's Python environment (any `mentalize tune train`, or MENTALIZE_PYTHON)",
 );

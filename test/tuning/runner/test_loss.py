@@ -1,0 +1,91 @@
+"""Replies, packing and the loss, against one row at a time through the stock model."""
+
+import unittest
+from typing import Any
+
+import torch
+from tiny import ROWS, TERSE, arguments, base_folder, chat, new_folder
+from torch.nn.functional import cross_entropy
+from transformers import AutoModelForCausalLM
+
+from base_model import load_encoder, load_weights
+from examples import Example
+from loss import losses_of
+from packing import pack
+from rows import parse_row
+from schedule import plan_batches
+from settings import parse_settings
+
+SETTINGS = parse_settings(arguments(new_folder()))
+ENCODER = load_encoder(SETTINGS)
+OWN = ENCODER.tokenizer.chat_template
+
+
+def encode(row: dict[str, Any], template: str = OWN) -> Example:
+    ENCODER.tokenizer.chat_template = template
+    return ENCODER.encode(parse_row(row))
+
+
+def replies_of(example: Example) -> list[object]:
+    return [ENCODER.tokenizer.decode(example.tokens[reply.start : reply.stop]) for reply in example.replies]
+
+
+def surprises_alone(model: Any, example: Example) -> torch.Tensor:
+    tokens, places = torch.tensor(example.tokens), torch.tensor([at for reply in example.replies for at in reply])
+    return cross_entropy(model(tokens[None]).logits[0, places - 1], tokens[places], reduction="none")
+
+
+class Replies(unittest.TestCase):
+    def test_are_every_assistant_turn_through_its_end(self) -> None:
+        row = chat("a", "one two", "b", "three", "unanswered")
+        self.assertEqual(replies_of(encode(row)), ["one two<|im_end|>", "three<|im_end|>"])
+        self.assertEqual(replies_of(encode(row, TERSE)), [" one two<|im_end|>", " three<|im_end|>"])
+
+    def test_that_cannot_be_found_are_refused(self) -> None:
+        row = chat("a", "b")
+        for bad_row, template, cause in (
+            (row, "{{ messages | length }}" + TERSE, "rewrites earlier turns"),
+            (row, TERSE.replace("<|im_end|>", ""), "does not end a reply"),
+            (chat("a", "b<|im_end|>c"), TERSE, "special token"),
+        ):
+            self.assertRaisesRegex(ValueError, cause, encode, bad_row, template)
+
+
+class Packing(unittest.TestCase):
+    def test_gives_the_loss_and_gradient_of_rows_alone(self) -> None:
+        stock = AutoModelForCausalLM.from_pretrained(base_folder())
+        total, weight = torch.zeros(()), 0
+        for row in ROWS:
+            if "messages" in row:
+                surprises = surprises_alone(stock, encode(row))
+                total, weight = total + surprises.sum(), weight + len(surprises)
+            else:
+                replies = (row["chosen"][0]["content"], row["rejected"])
+                means = [-surprises_alone(stock, encode(chat(row["prompt"], reply))).mean() for reply in replies]
+                total, weight = total + 6 * cross_entropy(4 * torch.stack(means), torch.tensor(0)), weight + 6
+        expected = total / weight
+
+        model = load_weights(SETTINGS, torch.float32, torch.device("cpu"))
+        batch = pack([encode(row) for row in ROWS])
+        self.assertTrue(1 < len(batch["block_masks"]) < len(ROWS))
+        packed = losses_of(model, batch).mean()
+        torch.testing.assert_close(packed, expected)
+        gradients = torch.autograd.grad(packed, [*model.parameters()])
+        torch.testing.assert_close(gradients, torch.autograd.grad(expected, [*stock.parameters()]))
+
+
+class Schedule(unittest.TestCase):
+    LENGTHS = tuple(range(20, 120))
+
+    def plan(self, *, epochs: float = 1, max_steps: int | None = None, devices: int = 1) -> list[list[int]]:
+        return plan_batches(self.LENGTHS, batch_tokens=500, epochs=epochs, max_steps=max_steps, devices=devices, seed=1)
+
+    def test_takes_each_row_once_an_epoch_in_even_steps(self) -> None:
+        batches = self.plan(epochs=2)
+        self.assertEqual(sorted(index for batch in batches for index in batch), sorted(2 * [*range(100)]))
+        for batch in batches[:-1]:
+            self.assertAlmostEqual(sum(self.LENGTHS[index] for index in batch), 500, delta=60)
+
+    def test_leaves_no_device_without_a_batch(self) -> None:
+        self.assertEqual(len(self.plan(devices=8)) % 8, 0)
+        self.assertEqual(len(self.plan(max_steps=30, devices=2)), 60)

@@ -1,0 +1,60 @@
+"""Whole trainings of a tiny model."""
+
+import json
+import signal
+import unittest
+from typing import Any
+from unittest.mock import patch
+
+from safetensors.torch import load_file
+from tiny import ROWS, TERSE, chat, new_folder, run, write
+
+from settings import CONFIG, TEMPLATE, WEIGHTS
+
+SHORT = ("--max-steps", 4, "--batch-tokens", 60, "--rate", 0.01)
+
+
+def interrupt_at_second_step(event: str, **facts: Any) -> None:
+    if event == "step" and facts["step"] == 1:
+        signal.raise_signal(signal.SIGINT)
+
+
+class Training(unittest.TestCase):
+    def test_resumes_to_the_same_bytes(self) -> None:
+        whole, broken = new_folder(), new_folder()
+        _, expected = run(whole, *SHORT)
+        with patch("callbacks.emit", interrupt_at_second_step):
+            self.assertEqual(run(broken, *SHORT), (130, {"event": "interrupted"}))
+        (broken / "checkpoints/checkpoint-3").mkdir()  # as a kill in the middle of saving leaves it
+
+        status, refusal = run(broken, *SHORT, "--seed", 1, rows=ROWS[1:])
+        self.assertEqual((status, refusal["problem"]), (2, "it holds a training that differs in: data, seed"))
+        self.assertEqual(run(broken, *SHORT), (0, {**expected, "resumedFrom": 2}))
+        self.assertEqual((broken / WEIGHTS).read_bytes(), (whole / WEIGHTS).read_bytes())
+        self.assertEqual({file.name for file in broken.iterdir()}, {CONFIG, WEIGHTS, "training.json"})
+
+    def test_goes_on_from_an_adapter_in_its_top_layers_only(self) -> None:
+        first, second = new_folder(), new_folder()
+        run(first, *SHORT, "--top-layers", 2, "--rank", 2, "--chat-template", write("terse.jinja", TERSE))
+        self.assertEqual(json.loads((first / CONFIG).read_text())["layers_to_transform"], [1, 2])
+        more = (*SHORT, "--top-layers", 1, "--from-adapter", first)
+        self.assertIn("chat template of its own", run(second, *more)[1]["problem"])
+        run(second, *more, "--chat-template", first / TEMPLATE)
+        before, after = load_file(first / WEIGHTS), load_file(second / WEIGHTS)
+        changed = {name for name in after if not after[name].equal(before[name])}
+        self.assertEqual(changed, {name for name in before if ".layers.2." in name})
+
+        self.assertEqual(run(second, *SHORT, "--fresh")[0], 0)
+        self.assertFalse((second / TEMPLATE).exists())
+
+    def test_refuses_a_row_beyond_the_context(self) -> None:
+        status, error = run(new_folder(), rows=[*ROWS, chat("word " * 600, "yes")])
+        self.assertEqual((status, error["line"]), (2, 6))
+        self.assertRegex(error["problem"], r"the row has 6\d\d tokens, and the model's context is 512")
+
+    def test_refuses_to_start_with_too_little_memory(self) -> None:
+        out = new_folder()
+        with patch("training.free_bytes", return_value=2**20):
+            status, error = run(out)
+        self.assertEqual((status, [*out.iterdir()]), (1, []))
+        self.assertIn("GiB of memory", error["problem"])
