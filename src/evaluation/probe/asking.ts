@@ -1,4 +1,4 @@
-import { askLikeliest } from "../../models/ask.js";
+import { askAnswer } from "../../models/ask.js";
 import { user } from "../../models/model.js";
 import type { Job } from "../../runs/runner.js";
 import { unlessUnparsed } from "../unparsed.js";
@@ -22,7 +22,7 @@ export const probing: Job<Plot, Replies> = async (plot, { actor }) => {
     const sentences = toldAs(plot, TELLINGS[telling]);
     for (const step of sentences.keys()) {
       const messages = [user(promptOf(sentences.slice(0, step + 1), TELLINGS[telling]))];
-      replies[telling].push((await unlessUnparsed(askLikeliest(actor, { messages }, [...PLACES, UNKNOWN]))) ?? null);
+      replies[telling].push((await unlessUnparsed(askAnswer(actor, { messages }, [...PLACES, UNKNOWN]))) ?? null);
     }
   }
   return replies;
