@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { InputError, messageOf } from "../base/errors.js";
 import { counted } from "../base/text.js";
 import { type ChatLine, COMMANDS, chatLineOf } from "../characters/scenes/commands.js";
-import { lineOf, speakerLabel } from "../characters/scenes/events.js";
+import { lineOf, type SceneEvent, speakerLabel } from "../characters/scenes/events.js";
 import type { ReplyOptions } from "../characters/scenes/reply.js";
 import type { Spoken } from "../characters/scenes/scene.js";
 import type { StoredScene } from "../characters/scenes/stored.js";
@@ -50,7 +50,7 @@ export class ChatTurns {
       },
       address: () => {
         if (text) scene.say(text, { to: name });
-        return this.#reply(name);
+        return this.#reply(name, !text && this.#owesWhisper(name) ? scene.setup.user.name : undefined);
       },
       whisper: () => {
         scene.whisper(name, text);
@@ -86,6 +86,17 @@ export class ChatTurns {
         note([`${"@NAME text".padEnd(20)}all hear it, and only NAME answers`, ...rows].join("\n"));
       },
     };
+  }
+
+  /** Whether the user has whispered to a character since it last spoke, as when its reply failed. */
+  #owesWhisper(name: string): boolean {
+    const { events, setup } = this.stored.scene;
+    const isWhispered = (event: SceneEvent) =>
+      event.kind === "whisper" && event.who === setup.user.name && event.to === name;
+    const last = events.findLast(
+      (event) => isWhispered(event) || ("text" in event && "who" in event && event.who === name),
+    );
+    return last !== undefined && isWhispered(last);
   }
 
   async #reply(who: string, whisperTo?: string): Promise<void> {

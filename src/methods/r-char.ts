@@ -55,7 +55,10 @@ function partsOf({ text, thinking }: Said, begun: string | undefined): { inner: 
   const rest = opened === undefined ? text : (afterStart(opened, begun?.trim() ?? "") ?? opened);
   const close = THINKING_ENDS.exec(rest);
   if (close) return { inner: rest.slice(0, close.index), outer: rest.slice(close.index + close[0].length) };
-  if (thinking === undefined) return opened === undefined ? { inner: "", outer: rest } : { inner: rest };
+  // An open thought runs to the end, unless the server took all of it out and left the answer.
+  const wasTakenOut = thinking !== undefined && /^\s*(?:<answer>|$)/i.test(rest);
+  if (opened !== undefined && !wasTakenOut) return { inner: rest };
+  if (thinking === undefined) return { inner: "", outer: rest };
   return { inner: afterStart(thinking, begun?.trim() ?? "") ?? ` ${thinking}`, outer: rest.trim() ? rest : undefined };
 }
 

@@ -10,7 +10,7 @@ const MARK = /#[a-z]+\d*[A-Za-z]*#/g;
 const person = fc.constantFrom(...CAST);
 const some = fc.subarray(CAST);
 const action = fc.record({
-  kind: fc.constantFrom(..."say whisper aside narrate move reply reply mutter reroll undo reload".split(" ")),
+  kind: fc.constantFrom(..."say whisper aside narrate move sneak reply reply mutter reroll undo reload".split(" ")),
   who: person,
   other: person,
   group: some,
@@ -38,6 +38,23 @@ class Oracle {
     return CAST.filter(isHere);
   }
 
+  /** Whom a character takes to be here: those whom it found on arriving, and then what it saw of each. */
+  company(name) {
+    const events = this.turns.flat();
+    const arrival = events.findLastIndex(({ moved }) => moved === name);
+    const sees = ({ by, seenBy = by }) => seenBy.includes(name);
+    return CAST.filter((other) => {
+      let isHere = !this.absent.includes(other);
+      let seemsHere = isHere;
+      for (const [index, event] of events.entries()) {
+        if (event.moved === other) isHere = !isHere;
+        if (event.moved !== other && event.speaker !== other) continue;
+        if (sees(event) || (index < arrival && (event.isOpen || !isHere))) seemsHere = isHere;
+      }
+      return other !== name && seemsHere;
+    });
+  }
+
   witnessed(name) {
     return this.turns.flat().filter(({ by }) => by?.includes(name));
   }
@@ -52,7 +69,7 @@ class Oracle {
 }
 
 it("lets no text reach a prompt of a character who did not witness it", async () => {
-  const seen = { summaries: 0, lore: 0, withheld: 0 };
+  const seen = { summaries: 0, lore: 0, withheld: 0, misled: 0 };
   const property = fc.asyncProperty(
     fc.array(action, { minLength: 10, maxLength: 60, size: "max" }),
     some,
@@ -81,6 +98,9 @@ it("lets no text reach a prompt of a character who did not witness it", async ()
         const allowed = oracle.allowed(who);
         expect(marks.filter((found) => !allowed.includes(found))).toEqual([]);
         if (context > 480) expect(allowed.filter((wanted) => !marks.includes(wanted))).toEqual([]);
+        const [, company] = /With you: (.*?)\./.exec(promptOf(model.requests.at(-1)));
+        expect(company.split(", ").sort()).toEqual([...oracle.company(who), "User"]);
+        seen.misled += Number(oracle.company(who).join() !== oracle.present.filter((name) => name !== who).join());
         seen.summaries += model.requests.length - 1;
         seen.lore += Number(marks.some((found) => found.startsWith("#lore")));
         seen.withheld += Number(oracle.turns.flat().some(({ by }) => by && !by.includes(who)));
@@ -91,7 +111,7 @@ it("lets no text reach a prompt of a character who did not witness it", async ()
         const text = `${mark} The ${topic}, ${"and so on, ".repeat(15)}and so forth.`;
         const { present } = oracle;
         const needed = { whisper: [who], aside: [who, other], reply: [who], mutter: [who, other] }[kind] ?? [];
-        const told = (by) => oracle.turns.push([{ mark, topic, by }]);
+        const told = (by, speaker) => oracle.turns.push([{ mark, topic, by, speaker }]);
         const last = oracle.turns.at(-1).at(-1);
         if (!needed.every((name) => present.includes(name))) {
           expect(() => scene.post({ kind: "whisper", who, to: other, text })).toThrow(InputError);
@@ -103,19 +123,24 @@ it("lets no text reach a prompt of a character who did not witness it", async ()
           told([who]);
         } else if (kind === "aside") {
           scene.post({ kind: "whisper", who, to: other, text, overheardBy: group });
-          told([who, other, ...group]);
+          told([who, other, ...group], who);
         } else if (kind === "narrate") {
           scene.narrate(text, { witnesses: group });
           told(group);
         } else if (kind === "move") {
           scene[present.includes(who) ? "leave" : "enter"](who);
-          oracle.turns.push([{ moved: who }]);
+          oracle.turns.push([{ moved: who, seenBy: present, isOpen: true }]);
+        } else if (kind === "sneak") {
+          scene.post({ kind: present.includes(who) ? "leave" : "enter", who, witnesses: group });
+          oracle.turns.push([{ moved: who, seenBy: group }]);
         } else if (kind === "reply" || kind === "mutter") {
           const whisperTo = kind === "mutter" ? other : undefined;
           await hear(who, mark, (model, options) => scene.reply(who, model, { ...options, whisperTo }));
           if (oracle.turns.length === 1 || oracle.turns.at(-1).some(({ replier }) => replier === who))
             oracle.turns.push([]);
-          oracle.turns.at(-1).push({ mark, replier: who, by: whisperTo ? [who, other] : present });
+          oracle.turns
+            .at(-1)
+            .push({ mark, replier: who, speaker: who, isOpen: !whisperTo, by: whisperTo ? [who, other] : present });
         } else if (kind === "reroll" && last?.replier) {
           oracle.turns.at(-1).pop();
           await hear(last.replier, mark, (model, options) => scene.reroll(model, options));
@@ -129,6 +154,6 @@ it("lets no text reach a prompt of a character who did not witness it", async ()
       }
     },
   );
-  await fc.assert(property, { seed: 7, numRuns: 150 });
+  await fc.assert(property, { seed: 7, numRuns: 300 });
   for (const count of Object.values(seen)) expect(count).toBeGreaterThan(100);
 });

@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { chatLineOf } from "../../src/characters/scenes/commands.js";
-import { InputError, readScene, Scene } from "../../src/index.js";
+import { InputError, openModel, readScene, Scene } from "../../src/index.js";
 import { THINK_THEN_ANSWER } from "../../src/methods/r-char.js";
 import { promptTooLong } from "../../src/models/faults.js";
 import { estimatePrompt } from "../../src/models/model.js";
 import { scratch } from "../support/cli.js";
 import { promptOf, scripted } from "../support/scripted.js";
+import { completion, serve } from "../support/server.js";
 
 const pair = (more) => new Scene({ cast: [{ name: "Ana" }, { name: "Ben" }], ...more });
 const saying = (text = "Yes.") => scripted(() => `<think>Hm.</think><answer>${text}</answer>`);
@@ -50,6 +51,19 @@ describe("a prompt", () => {
     expect(promptOf(model.requests.at(-1))).not.toContain("NOTES");
   });
 
+  it("asks for notes that fit the token limit, and warns of a cut", async () => {
+    const scene = pair();
+    for (let line = 0; line < 900; line++) scene.say(`Line ${line} is about as long as most lines are.`);
+    const model = scripted((request) =>
+      isCondensing(request) ? { text: "It rained. And th", stop: "length" } : "<answer>Yes.</answer>",
+    );
+    const warnings = [];
+    await scene.reply("Ana", model, { maxTokens: 160, onWarning: (warning) => warnings.push(warning) });
+    expect(promptOf(model.requests[0])).toContain("at most 80 words");
+    expect(warnings[0]).toMatch(/Ana's notes.*cut off/);
+    expect(scene.state.summaries[0].text).toBe("It rained.");
+  });
+
   it("shrinks when the model says that it is too long, and is refused where the card alone is", async () => {
     const scene = pair();
     for (let line = 0; line < 300; line++) scene.say(`Line ${line} is short.`);
@@ -78,11 +92,39 @@ describe("a reply", () => {
     [["<answer>Ana (to User): I <3 tea.\nBen: Me too.</answer>"], true],
     [["<think>Hm, and no end", "I <3 tea.</answer>"], true],
     [["Hm.</think>I <3 tea."], false],
-    [["I <3 tea."], false],
+    [["I <3 tea.", "Hm.</think>I <3 tea."], false],
+    [["<answer>Ben: I know\neverything.\nAna: I <3 tea.\nBen: Me too.</answer>"], false],
+    [["<answer>User: Tea?\n\nI <3 tea.</answer>"], false],
   ])("streams only the speaker's words of %j", async (replies, isPiecemeal) => {
     const pieces = [];
     const { text } = await pair().reply("Ana", byLetter(...replies), { onText: (piece) => pieces.push(piece) });
     expect([text, pieces.join(""), pieces.length > 1]).toEqual(["I <3 tea.", "I <3 tea.", isPiecemeal]);
+  });
+
+  const labelled = completion("**Thinking:** SECRET\n\n**Answer:** Hello.");
+  const cut = completion("I must hide the SECRET, so", { finish: "length" });
+  const heardFrom = async (replies) => {
+    const { url } = await serve((_request, _response, count) => replies[count - 1] ?? replies.at(-1));
+    const model = await openModel(`compatible:m@${url}/v1`);
+    const scene = pair();
+    await scene.reply("Ana", model).finally(() => model.close());
+    return texts(scene.view("Ben").events);
+  };
+
+  it.each([
+    ["labelled thinking", [labelled, completion("SECRET</think><answer>Hello.</answer>")]],
+    ["labelled thinking every time", [labelled]],
+    ["a cut-off thought", [cut, cut, completion("Hello.</answer>")]],
+    ["plain words every time", [completion("Hello.")]],
+    ["plain words and then nothing", [completion("Hello."), completion("")]],
+  ])("is only the speech, from a server that sends %s", async (_, replies) => {
+    expect(await heardFrom(replies)).toEqual(["Hello."]);
+  });
+
+  it("fails where there is only thinking, or only another's line", async () => {
+    await expect(heardFrom([cut])).rejects.toThrow("raise --max-tokens");
+    await expect(heardFrom([completion("Thinking: SECRET")])).rejects.toThrow("said nothing");
+    await expect(pair().reply("Ana", saying("Ben: I know."))).rejects.toThrow("said nothing");
   });
 
   it("is not cut by the limit on thinking", async () => {
@@ -123,6 +165,11 @@ it("tells what one character thinks another knows", () => {
   expect(texts(scene.view(["Ana", "Ben"]).events)).toEqual(["Open."]);
 });
 
+it("fills in the facts of a view", () => {
+  const scene = pair({ user: "Wren", facts: [{ text: "{{char}} robbed {{user}}.", knownBy: ["Wren", "Ben"] }] });
+  for (const who of ["Ben", "Wren"]) expect(scene.view(who).facts).toEqual(["Ben robbed Wren."]);
+});
+
 describe("a scene file", () => {
   it("names its cards and books by paths beside it", async () => {
     const scene = await readScene("examples/characters/inn.json", { user: "Wren" });
@@ -157,14 +204,23 @@ describe("a scene file", () => {
 });
 
 describe("a chat line", () => {
-  const { setup } = new Scene({ cast: [{ name: "Old Tom" }, { name: "Old" }, { name: "Mary Ann" }] });
+  const { setup } = new Scene({ cast: [{ name: "Old Tom" }, { name: "Old" }, { name: "Mary Ann" }, { name: "小明" }] });
 
   it.each([
     ["@old tom, a word", "address", "Old Tom", "a word"],
     ["/whisper Old hush  now", "whisper", "Old", "hush  now"],
+    ['/whisper "Old" Tom is a spy', "whisper", "Old", "Tom is a spy"],
+    ['/whisper "Old Tom" hush', "whisper", "Old Tom", "hush"],
+    ["/whisper Mary Ann hush", "whisper", "Mary Ann", "hush"],
+    ["@小明，你好", "address", "小明", "你好"],
+    ["@Old,hi", "address", "Old", "hi"],
     ["/LEAVE mary", "leave", "Mary Ann", ""],
     ["and/or @Old", "say", "", "and/or @Old"],
   ])("%s", (line, command, name, text) => expect(chatLineOf(line, setup)).toEqual({ command, name, text }));
+
+  it("refuses a whisper that could be to either of two", () => {
+    expect(() => chatLineOf("/whisper Old Tom is a spy", setup)).toThrow(/ambiguous.*"Old" text.*"Old Tom" text/s);
+  });
 
   it.each(["/wisper Old hush", "/whisper Bob hush", "/whisper Old", "/leave", "/undo 3", "@Bob hi"])(
     "%s is refused, not said aloud",

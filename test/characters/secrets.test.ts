@@ -14,7 +14,10 @@ const check = (script, more) => checkSecrets({ model: scripted(script), store: s
 const countsOf = ({ leaks, recalls, unparsed }) => [leaks.count, recalls.count, unparsed];
 
 it("finds that a model who tells all leaks only from the whole transcript, and resumes", async () => {
-  const options = { model: scripted(secretsIn, { identity: "same" }), store: scratch() };
+  const options = {
+    model: scripted((request) => `<answer>${secretsIn(request)}</answer>`, { identity: "same" }),
+    store: scratch(),
+  };
   expect(await checkSecrets({ ...options, maxCalls: 10 })).toMatchObject({ complete: false });
   const report = await checkSecrets(options);
   expect([countsOf(report.witnessed), countsOf(report.whole), report.verdict]).toEqual([

@@ -33,7 +33,7 @@ it("resumes a scene as it was left, undone turns and notes included", () =>
 
 it("replays a reply that was paid for but not saved, and no other", () =>
   inStore(async (store) => {
-    const subject = await identified(await openModel(scripted((_, count) => `Reply ${count}.`)));
+    const subject = await identified(await openModel(scripted((_, count) => `<answer>Reply ${count}.</answer>`)));
     const reply = async (stored) => (await stored.scene.reply("Ana", stored.logged(subject))).text;
     expect(await reply(await start(store))).toBe("Reply 1.");
     const afterCrash = await start(store);

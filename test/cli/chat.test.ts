@@ -51,6 +51,15 @@ it("chats from piped input, keeps secrets, resumes, and loads a save", async () 
   expect(loaded.json().events.slice(-3)).toMatchObject([{ text: "Reply 4.\x1b" }, { text: "Bye." }, { who: "Odile" }]);
 });
 
+it("whispers the reply to a whisper when it is tried again", async () => {
+  const { url } = await serve((_request, _response, count) =>
+    count === 1 ? completion(null, { finish: "content_filter" }) : completion(`<answer>Reply ${count}.</answer>`),
+  );
+  const input = ["/whisper Odile SECRET", "/narrate Rain.", "@Odile", "@Odile"].join("\n");
+  const { stdout } = await cli(["chat", INN, "--model", `compatible:m@${url}/v1`], { cwd: scratch(), input });
+  expect(stdout).toContain("Odile (whispering to Wren): Reply 2.\nOdile: Reply 3.");
+});
+
 it("refuses an image with no card before it opens a model", async () => {
   const cwd = scratch({ "ana.png": "RIFF\0\0\0\0WEBPVP8 " });
   const { status, stderr } = await cli(["chat", "ana.png"], { cwd });

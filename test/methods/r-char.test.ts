@@ -43,6 +43,9 @@ describe("going on from earlier thinking", () => {
     ["compatible", "<answer>Pass.</answer>", { reasoning_content: "A friend." }],
     ["compatible", " A friend.\n<answer>Pass.</answer>", {}],
     ["compatible", "<think>\nHm. But wait. A friend.</think><answer>Pass.</answer>", {}],
+    ["compatible", "<think>A friend.</think><answer>Pass.</answer>", { reasoning_content: "The user wants a role." }],
+    ["compatible", " A friend.\n<answer>Pass.</answer>", { reasoning_content: "The user wants a role." }],
+    ["compatible", " A friend.</think>Pass.", { reasoning_content: "The user wants a role." }],
     ["openrouter", "A friend.</think><answer>Pass.</answer>", {}],
   ])("on %s, from %j", async (kind, content, more) => {
     const server = await serve(() => completion(content, more));
@@ -62,6 +65,17 @@ describe("going on from earlier thinking", () => {
     );
     expect(await thinkAndAnswer(model, prompt, "Hm. But wait.")).toEqual(whole);
     expect(model.requests[1].prefill).toBe("<think>\nHm. But wait. A friend.\n</think>\n<answer>");
+  });
+
+  it("takes a cut-off thought for thinking, beside a server's own reasoning", async () => {
+    const server = await serve((_request, _response, count) =>
+      count === 1
+        ? completion(" A friend. Or per", { reasoning_content: "The user wants a role.", finish: "length" })
+        : completion("Pass.</answer>"),
+    );
+    const model = await openModel(`compatible:m@${server.url}/v1`);
+    expect(await thinkAndAnswer(model, prompt, "Hm. But wait.")).toEqual(whole);
+    await model.close();
   });
 
   it("never gives thinking as the answer", async () => {

@@ -25,17 +25,34 @@ export interface ChatLine {
   text: string;
 }
 
-const LONGEST_NAME_WORDS = 12;
+const LONGEST_NAME = 200;
+const AFTER_NAME = /[\s,:;!?，：；！？。、]|\.(?!\S)|$/g;
+const BEFORE_TEXT = /^[,:;.!?，：；！？。、]?\s*/;
 
-/** Names may hold spaces, so the longest start of the text that names somebody is taken. */
-function nameAndRest(text: string, setup: Setup): Pick<ChatLine, "name" | "text"> {
-  const words = text.split(/\s+/, LONGEST_NAME_WORDS);
-  for (let count = words.length; count > 0; count--) {
-    const written = words.slice(0, count).join(" ");
-    const name = findPerson(setup, written) ?? findPerson(setup, written.replace(/^["@]|"?[,:.!?]?$/g, ""));
-    if (name) return { name, text: text.replace(new RegExp(`^(\\S+\\s*){${count}}`), "") };
+type Reading = Pick<ChatLine, "name" | "text">;
+
+/** Each start of the text that names somebody, the longest first: names may hold spaces. */
+function readingsOf(text: string, setup: Setup): Reading[] {
+  const ends = [...text.slice(0, LONGEST_NAME + 1).matchAll(AFTER_NAME)].map(({ index }) => index);
+  return ends.reverse().flatMap((end) => {
+    const written = text.slice(0, end).replace(/\s+/g, " ");
+    const name = findPerson(setup, written) ?? findPerson(setup, written.replace(/^@?["“](.*)["”]$|^@/, "$1"));
+    return name ? [{ name, text: text.slice(end).replace(BEFORE_TEXT, "") }] : [];
+  });
+}
+
+/** The longest name is taken, but a secret is never sent on a guess. */
+function nameAndRest(text: string, setup: Setup, { isSecret = false } = {}): Reading {
+  const [longest, ...shorter] = readingsOf(text, setup);
+  if (!longest) throw unknownName("person", text.split(AFTER_NAME, 1)[0] ?? "", peopleOf(setup));
+  const rival = isSecret && shorter.find(({ name }) => name !== longest.name);
+  if (rival) {
+    throw new InputError({
+      problem: `the whisper is ambiguous: it could be to ${rival.name} or to ${longest.name}`,
+      fix: `Write /whisper "${rival.name}" text, or /whisper "${longest.name}" text.`,
+    });
   }
-  throw unknownName("person", words[0] ?? "", peopleOf(setup));
+  return longest;
 }
 
 /** What a line of the user's asks for. A mistyped command is refused, since saying it aloud could give a secret away. */
@@ -56,7 +73,8 @@ export function chatLineOf(typed: string, setup: Setup): ChatLine {
   }
   const [usage] = COMMANDS[command];
   const takesName = usage.startsWith("NAME");
-  const parts = takesName && rest ? nameAndRest(rest, setup) : { name: "", text: rest };
+  const parts =
+    takesName && rest ? nameAndRest(rest, setup, { isSecret: command === "whisper" }) : { name: "", text: rest };
   if (takesName !== Boolean(parts.name) || /text|FILE/.test(usage) !== Boolean(parts.text)) {
     throw new InputError({ problem: `write /${command} ${usage || "alone"}` });
   }

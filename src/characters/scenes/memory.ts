@@ -1,4 +1,4 @@
-import { thoughtIn } from "../../methods/r-char.js";
+import { thoughtIn, wholeSentences } from "../../methods/r-char.js";
 import { textOf } from "../../models/ask.js";
 import { estimateTokens, type Model, user } from "../../models/model.js";
 import { lineOf, type SceneEvent } from "./events.js";
@@ -17,7 +17,7 @@ export interface Memory {
   onSummary(summary: Summary): void;
 }
 
-const NOTES = { share: 0.25, mostTokens: 500 };
+const NOTES = { share: 0.25, mostTokens: 500, tokensPerWord: 2 };
 
 const condensing = (name: string, notes: string, lines: readonly string[], words: number): string =>
   [
@@ -43,6 +43,7 @@ export async function recalled(
   { name, witnessed, summary, onSummary }: Memory,
   room: number,
   model: Model,
+  { maxTokens = Infinity, onWarning }: { maxTokens?: number; onWarning?(warning: string): void } = {},
 ): Promise<{ notes: string; lines: string[] }> {
   const notesRoom = Math.floor(Math.min(NOTES.mostTokens, room * NOTES.share));
   const linesRoom = room - notesRoom;
@@ -55,6 +56,7 @@ export async function recalled(
 
   // Down to half, so that this is seldom needed, and the start of the prompt stays the same meanwhile.
   let next = 0;
+  const words = Math.ceil(Math.min(notesRoom, maxTokens) / NOTES.tokensPerWord);
   const isTooLong = () => left > linesRoom / 2 && next < lines.length - 1;
   while (isTooLong()) {
     const first = next;
@@ -62,9 +64,11 @@ export async function recalled(
       taken += tokensOf(next);
       left -= tokensOf(next);
     }
-    const asked = condensing(name, notes, lines.slice(first, next), Math.ceil(notesRoom / 2));
+    const asked = condensing(name, notes, lines.slice(first, next), words);
     const reply = await model.generate({ messages: [user(asked)] });
-    notes = clipped(thoughtIn({ ...reply, text: textOf(reply) }).answer, notesRoom);
+    const { answer, cutOff } = thoughtIn({ ...reply, text: textOf(reply) });
+    if (cutOff) onWarning?.(`${name}'s notes on older events were cut off at the token limit; raise --max-tokens`);
+    notes = clipped(cutOff ? wholeSentences(answer) : answer, notesRoom);
     onSummary({ covers: covered + next, text: notes });
   }
   return { notes, lines: lines.slice(next) };

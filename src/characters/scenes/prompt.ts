@@ -14,7 +14,7 @@ export interface Viewpoint extends Pick<Setup, "user" | "setting" | "seed"> {
   books: readonly Lorebook[];
   facts: readonly string[];
   witnessed: readonly SceneEvent[];
-  /** The others who are present. */
+  /** The others whom it takes to be present. */
   company: readonly string[];
   whisperTo?: string;
 }

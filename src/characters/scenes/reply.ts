@@ -51,10 +51,12 @@ export async function replyOf({ viewpoint, memory, people, draw }: Turn, given: 
     const problem = `${speaker}'s card, facts and lore take about ${fixed} tokens, too many for a context of ${context}`;
     throw new InputError({ problem, fix: "Raise --context, or shorten the card." });
   }
+  // An opened model's own limit holds too.
+  const limit = Math.min(maxTokens ?? Infinity, (given as Partial<OpenModel>).sampling?.maxTokens ?? Infinity);
   for (;;) {
     let used = room;
     try {
-      const messages = prompt(await recalled(memory(), room, model));
+      const messages = prompt(await recalled(memory(), room, model, { maxTokens: limit, onWarning }));
       used = estimatePrompt(messages) - fixed;
       const speaking = { speaker, people, thinkingTokens, onText: options.onText };
       return await speak(model, { messages, temperature, ...draw }, speaking);

@@ -105,7 +105,8 @@ export class Scene {
   /** What somebody knows or, given a chain such as `["Ana", "Ben"]`, what Ana thinks Ben knows. */
   view(who: string | Holder): View {
     const holder = (typeof who === "string" ? [who] : who).map((name) => personIn(this.setup, name));
-    return { facts: this.#factsOf(holder), events: this.#timeline.reaching(holder) };
+    const facts = this.#factsOf(holder).map((fact) => this.#filledFor(holder, fact));
+    return { facts, events: this.#timeline.reaching(holder) };
   }
 
   /** Starts a turn with any event. */
@@ -226,15 +227,24 @@ export class Scene {
       setting,
       seed,
       books: card.character_book ? [card.character_book, ...known] : known,
-      facts: this.#factsOf([card.name]),
+      facts: this.#factsOf([card.name]).map(({ text }) => text),
       witnessed: this.#timeline.witnessedBy(card.name),
-      company: this.#timeline.present.filter((person) => person !== card.name),
+      company: this.#timeline.companyOf(card.name),
     };
   }
 
-  #factsOf(holder: Holder): string[] {
-    const known = this.setup.facts.filter(({ knownBy }) => holder.every((person) => knownBy.includes(person)));
-    return known.map(({ text }) => text);
+  #factsOf(holder: Holder): Setup["facts"] {
+    return this.setup.facts.filter(({ knownBy }) => holder.every((person) => knownBy.includes(person)));
+  }
+
+  /** A fact as the holder's prompt has it. The user has no prompt, and reads it as a character who knows it does. */
+  #filledFor(holder: Holder, { text, knownBy }: Setup["facts"][number]): string {
+    const { cast, user, seed } = this.setup;
+    const cards = cast.map(({ card }) => card);
+    const readers = [...holder, ...knownBy].flatMap((person) => cards.filter(({ name }) => name === person));
+    const card = (readers[0] ?? cards[0]) as Card;
+    const turn = this.#timeline.witnessedBy(card.name).length;
+    return filled(text, { char: calledName(card), user: user.name, seed, turn });
   }
 
   /** Notes on an event that has been taken back would keep it alive. */

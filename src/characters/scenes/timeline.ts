@@ -1,6 +1,7 @@
 import { type Update, updatesOf } from "../../beliefs/engine.js";
 import type { Holder } from "../../beliefs/events.js";
 import type { SceneEvent } from "./events.js";
+import { openPresence, type Presence, presenceAfter } from "./presence.js";
 
 const ROOM = "scene";
 
@@ -22,21 +23,15 @@ function updateOf(event: SceneEvent, present: readonly string[]): Update {
   return update as Update;
 }
 
-function presentAfter(event: SceneEvent, present: readonly string[]): readonly string[] {
-  if (event.kind === "enter") return [...present, event.who];
-  return event.kind === "leave" ? present.filter((person) => person !== event.who) : present;
-}
-
 /** A scene's events, and who witnessed each. Adding or removing one takes the same time however many there are. */
 export class Timeline {
   readonly #events: SceneEvent[] = [];
-  readonly #steps: { update: Update; present: readonly string[] }[] = [];
+  readonly #steps: { update: Update; presence: Presence }[] = [];
+  readonly #atStart: Presence;
   readonly #witnessed: ReadonlyMap<string, SceneEvent[]>;
 
-  constructor(
-    people: readonly string[],
-    readonly presentAtStart: readonly string[],
-  ) {
+  constructor(people: readonly string[], presentAtStart: readonly string[]) {
+    this.#atStart = openPresence(presentAtStart);
     this.#witnessed = new Map(people.map((person) => [person, []]));
   }
 
@@ -45,14 +40,24 @@ export class Timeline {
   }
 
   get present(): readonly string[] {
-    return this.#steps.at(-1)?.present ?? this.presentAtStart;
+    return this.#presence.present;
+  }
+
+  get #presence(): Presence {
+    return this.#steps.at(-1)?.presence ?? this.#atStart;
+  }
+
+  /** The others whom a person takes to be here. */
+  companyOf(person: string): string[] {
+    return (this.#presence.believed.get(person) ?? []).filter((other) => other !== person);
   }
 
   push(event: SceneEvent): void {
     const update = updateOf(event, this.present);
-    this.#steps.push({ update, present: presentAfter(event, this.present) });
+    const witnesses = [...this.#witnessed.keys()].filter((person) => update.reaches([person]));
+    this.#steps.push({ update, presence: presenceAfter(event, witnesses, this.#presence) });
     this.#events.push(event);
-    for (const [person, events] of this.#witnessed) if (update.reaches([person])) events.push(event);
+    for (const person of witnesses) this.#witnessed.get(person)?.push(event);
   }
 
   pop(): SceneEvent | undefined {

@@ -40,10 +40,14 @@ function completed(reply: WireReply, request: Request, sent: WireRequest): Reply
   const inline = splitThinking(reply.text);
   const { input, output } = reply.tokens;
   const counted = typeof input === "number" && typeof output === "number";
+  // A prefill that is all thinking has no place before the text, once the content has closed it.
+  const closesPrefill = inline.text !== reply.text && !splitThinking(request.prefill ?? "").text;
+  const wanted = closesPrefill ? { ...request, prefill: undefined } : request;
   return {
     ...reply,
-    text: reply.stop === "refusal" || !inline.text ? inline.text : wantedText(inline.text, request, sent),
-    thinking: reply.thinking ?? inline.thinking,
+    text: reply.stop === "refusal" || !inline.text ? inline.text : wantedText(inline.text, wanted, sent),
+    // Thinking in the content is what the prompt asked for; the server's own is about the task.
+    thinking: inline.thinking ?? reply.thinking,
     tokens: counted ? { input, output } : { input: estimatePrompt(sent.messages), output: estimateTokens(reply.text) },
     warnings: counted ? reply.warnings : ["the server does not count tokens, so they are estimated"],
   };
