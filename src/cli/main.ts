@@ -15,6 +15,7 @@ import { addSecrets } from "./secrets.js";
 import { addShow } from "./show.js";
 import { addStandoff } from "./standoff.js";
 import { addSynthesize } from "./synthesize.js";
+import { addTune } from "./tune.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
 const COMMANDS = [
@@ -30,6 +31,7 @@ const COMMANDS = [
   addSynthesize,
   addChat,
   addSecrets,
+  addTune,
 ];
 
 /** Runs the command line, and gives the exit status. */

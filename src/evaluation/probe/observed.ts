@@ -16,7 +16,8 @@ export interface Given {
 /** What a model did on one plot. Plots are independent; the steps and tellings of one are not. */
 export interface Observed {
   answers: Given[];
-  transitions: Transition[];
+  /** `fromRight`: the prior was the true belief. */
+  transitions: (Transition & { fromRight: boolean })[];
 }
 
 function observeTelling(plot: Plot, telling: Telling, replies: Replies[Telling]): Observed {
@@ -34,13 +35,24 @@ function observeTelling(plot: Plot, telling: Telling, replies: Replies[Telling])
     reality: reality[step - 1]?.value ?? null,
     first: reality[0]?.value ?? null,
   }));
-  return { answers, transitions: transitionsOf(trace, events, holder) };
+  const transitions = transitionsOf(trace, events, holder).map((one) => ({
+    ...one,
+    fromRight: one.prior === (beliefs[one.step - 2]?.value ?? null),
+  }));
+  return { answers, transitions };
 }
 
-export function observe(plot: Plot, replies: Replies): Observed {
-  const told = TELLING_NAMES.map((telling) => observeTelling(plot, telling, replies[telling]));
-  return {
-    answers: told.flatMap(({ answers }) => answers),
-    transitions: told.flatMap(({ transitions }) => transitions),
-  };
+/** Plots that begin alike put the same prompts to the model. Each counts once, or one slip would pass for a pattern. */
+export function observe(probed: readonly { plot: Plot; replies: Replies }[]): Observed[] {
+  const asked = new Set<string>();
+  return probed.map(({ plot, replies }) => {
+    const prefixes = plot.map((_, index) => JSON.stringify(plot.slice(0, index + 1)));
+    const shared = prefixes.filter((prefix) => asked.has(prefix)).length;
+    for (const prefix of prefixes) asked.add(prefix);
+    const told = TELLING_NAMES.map((telling) => observeTelling(plot, telling, replies[telling]));
+    return {
+      answers: told.flatMap(({ answers }) => answers.filter(({ step }) => step > shared)),
+      transitions: told.flatMap(({ transitions }) => transitions.filter(({ step }) => step > shared)),
+    };
+  });
 }
