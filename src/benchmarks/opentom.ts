@@ -119,11 +119,18 @@ const POOLED: Record<string, string> = {
   "equally accessible": "equally full",
 };
 
+type Classes = { gold: string; answer: string | null };
+
 /** F1's classes. For a fine location they are the first and the new place. */
-function classesOf({ tags, gold, answer }: Marked): { gold: string; answer: string | null } {
+function classesOf({ tags, gold, answer }: Marked): Classes {
   if (tags.place === undefined) return { gold: POOLED[gold] ?? gold, answer: answer && (POOLED[answer] ?? answer) };
   const other = tags.place === "first" ? "new" : "first";
   return { gold: String(tags.place), answer: answer === null ? null : answer === gold ? String(tags.place) : other };
+}
+
+function majorityF1(pairs: readonly Classes[]): number | null {
+  const [commonest] = [...groupBy(pairs, ({ gold }) => gold)].sort(([, one], [, other]) => other.length - one.length);
+  return macroF1(pairs.map(({ gold }) => ({ gold, answer: commonest?.[0] ?? null })));
 }
 
 /** A story's answers as the official protocol keeps them: two of the four on fullness, and none that is unparsed. */
@@ -166,8 +173,15 @@ export const opentom: BuiltIn = {
         [`official ${kind}`, officialF1(ofKind, kind, seed)],
       ];
     });
-    const byName = Object.fromEntries(measures);
-    const locations = Object.values(KINDS).flatMap((kind) => (isLocation(kind) ? byName[`macroF1 ${kind}`] : []));
-    return { ...byName, "macroF1 locations": locations.includes(null) ? null : meanOrNull(locations) };
+    const locations = Object.values(KINDS)
+      .filter(isLocation)
+      .map((kind) => results.filter(({ tags }) => tags.kind === kind).map(classesOf));
+    const overLocations = (f1: (pairs: Classes[]) => number | null) =>
+      locations.some(({ length }) => length === 0) ? null : meanOrNull(locations.flatMap((pairs) => f1(pairs) ?? []));
+    return {
+      ...Object.fromEntries(measures),
+      "macroF1 locations": overLocations(macroF1),
+      "majority locations": overLocations(majorityF1),
+    };
   },
 };

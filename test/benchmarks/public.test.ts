@@ -31,6 +31,7 @@ withData("the public benchmarks", () => {
     ["tombench:zh", 2860, 1322],
     ["opentom", 13708, 596],
     ["opentom:long", 2300, 100],
+    ["opentom:locations", 500, 50],
   ])(
     "%s has %i items on %i stories, and reads back from `data show` with nothing lost",
     async (name, size, stories) => {
@@ -147,6 +148,14 @@ withData("the public benchmarks", () => {
       "macroF1 attitude": 1,
       "official attitude": null,
     });
+  });
+
+  it("opentom:locations gives the F1 of its four kinds beside that of the majority answer", async () => {
+    const measures = await measuresOf("opentom:locations", ({ gold }) => gold);
+    expect(measures["macroF1 locations"]).toBe(1);
+    // One class is never answered, and the other has at least half of the items.
+    expect(measures["majority locations"]).toBeGreaterThanOrEqual(1 / 3);
+    expect(measures["majority locations"]).toBeLessThan(0.5);
   });
 
   it("opentom's F1 sees through the majority answer, and only the official one leaves unparsed replies out", async () => {

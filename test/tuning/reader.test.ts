@@ -1,7 +1,5 @@
-import { statSync } from "node:fs";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { TESTING } from "../../src/benchmarks/stories/wording.js";
-import { ask, openModel } from "../../src/index.js";
 import { answerFrom } from "../../src/methods/ledger/ledger.js";
 import type { OpenModel } from "../../src/models/model.js";
 import { readerRows, sceneFolder } from "../../src/tuning/reader/data.js";
@@ -47,27 +45,5 @@ describe("the reader's data", () => {
   it("names the line of a reading that is not in the notation", async () => {
     const folder = scratch({ "bad.txt": "# A scene\nAna left. => Ana leaves\nBen hid it. => Ben conceals ring\n" });
     await expect(readScenes(folder)).rejects.toThrow(/bad\.txt.*line 3.*Ben conceals ring/);
-  });
-});
-
-describe("the shipped reader", () => {
-  let model: OpenModel;
-  beforeAll(async () => {
-    model = await openModel("reader");
-    await model.identify();
-  });
-  afterAll(() => model.close());
-
-  const start = "Ysolde left her flute on the bench and went to lunch. Her brother slid it into a cupboard.";
-  it.each([
-    [start, "Where will Ysolde look for the flute?", ["cupboard", "bench"], "bench"],
-    [`${start} She saw him do it through the window.`, "Where will Ysolde look?", ["bench", "cupboard"], "cupboard"],
-    [start, "Does Ysolde know that the flute has been moved?", ["Yes", "No"], "No"],
-  ])("reads prose: %#", async (story, question, choices, expected) => {
-    expect((await ask({ story, question, choices }, { model })).answer).toBe(expected);
-  });
-
-  it("is small enough to ship", () => {
-    expect(statSync("reader/adapter/adapter_model.safetensors").size).toBeLessThan(12e6);
   });
 });

@@ -13,6 +13,7 @@ const None = z.strictObject({}).nullish();
 const Config = z.object({
   peft_type: z.literal("LORA"),
   base_model_name_or_path: z.string(),
+  revision: z.string().nullish(),
   r: z.int(),
   lora_alpha: z.number(),
   use_rslora: z.boolean().default(false),

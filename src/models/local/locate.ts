@@ -78,9 +78,10 @@ async function filesIn(
 ): Promise<ModelFiles> {
   const inFolder = (names: readonly string[]) => names.map((name) => join(folder, name));
 
-  if (ADAPTER_FILES.every((name) => paths.includes(name))) {
+  if (ADAPTER_FILES.every((file) => paths.includes(file))) {
     await fetch(ADAPTER_FILES);
-    const base = await locate((await adapterConfig(folder)).base_model_name_or_path, preparing);
+    const { base_model_name_or_path: name, revision } = await adapterConfig(folder);
+    const base = await locate(revision && !existsSync(name) ? `${name}@${revision}` : name, preparing);
     const adapter = await converted([base.weights, ...inFolder(ADAPTER_FILES)], (path) =>
       convertAdapter(folder, base.weights, path, preparing),
     );
