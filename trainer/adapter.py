@@ -78,6 +78,6 @@ def save_adapter(model: PeftModel, folder: Path, settings: Settings, dtype: torc
         shutil.copyfile(settings.chat_template, folder / TEMPLATE)
     config = copy.copy(model.peft_config["default"])
     config.base_model_name_or_path, config.revision, config.inference_mode = settings.model, settings.revision, True
-    if isinstance(config.target_modules, set):
+    if isinstance(config, LoraConfig) and isinstance(config.target_modules, set):
         config.target_modules = sorted(config.target_modules)  # the same bytes every time
     config.save_pretrained(str(folder))

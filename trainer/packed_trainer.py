@@ -8,7 +8,8 @@ import torch
 from datasets import Dataset
 from peft import PeftModel
 from transformers import PreTrainedTokenizerBase, PrinterCallback
-from trl import SFTConfig, SFTTrainer
+from trl.trainer.sft_config import SFTConfig
+from trl.trainer.sft_trainer import SFTTrainer
 
 from adapter import save_adapter
 from examples import Example
@@ -62,9 +63,10 @@ class PackedTrainer(SFTTrainer):
             args=args,
             processing_class=tokenizer,
             train_dataset=Dataset.from_dict({"indices": batches}),
-            data_collator=lambda items: pack([examples[index] for index in items[0]["indices"]]),
+            data_collator=lambda items: dict(pack([examples[index] for index in items[0]["indices"]])),
         )
         self.remove_callback(PrinterCallback)
+        self.tuned = model
         self.settings = settings
         self.loss_parts: dict[str, float] = {}
 
@@ -80,7 +82,7 @@ class PackedTrainer(SFTTrainer):
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         """A checkpoint is itself an adapter that can be run."""
         if self.args.should_save and output_dir:
-            save_adapter(self.model, Path(output_dir), self.settings, torch.float32)
+            save_adapter(self.tuned, Path(output_dir), self.settings, torch.float32)
         self.accelerator.wait_for_everyone()
 
     def create_model_card(self, *_: Any, **__: Any) -> None:

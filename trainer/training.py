@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 import transformers
-from trl import SFTConfig
+from trl.trainer.sft_config import SFTConfig
 
 from adapter import add_adapter, save_adapter
 from base_model import context_of, count_parameters, load_config, load_encoder, load_weights
