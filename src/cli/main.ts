@@ -17,6 +17,7 @@ import { addServe } from "./serve.js";
 import { addShow } from "./show.js";
 import { addStandoff } from "./standoff.js";
 import { addSynthesize } from "./synthesize.js";
+import { addTune } from "./tune.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
 const COMMANDS = [
@@ -34,6 +35,7 @@ const COMMANDS = [
   addSynthesize,
   addChat,
   addSecrets,
+  addTune,
 ];
 
 /** Runs the command line, and gives the exit status. */

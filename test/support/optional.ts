@@ -1,5 +1,7 @@
 import { describe } from "vitest";
+import { chromiumPath } from "../../scripts/browser.js";
 import { listBenchmarks } from "../../src/benchmarks/catalog.js";
+import { hasEnvironment } from "../../src/tuning/python.js";
 
 /** A suite that needs what a machine with only Node lacks. It says why it is skipped; under REQUIRE_ALL it must run. */
 function needing(present, what) {
@@ -14,3 +16,10 @@ export const withData = needing(
   listBenchmarks().every(({ ready }) => ready),
   "the benchmarks' files (`mentalize data fetch`, or MENTALIZE_DATA)",
 );
+
+export const withPython = needing(
+  hasEnvironment(),
+  "the trainer's Python environment (any `mentalize tune train`, or MENTALIZE_PYTHON)",
+);
+
+export const withChromium = needing(chromiumPath() !== undefined, "Chromium (on the PATH, or named by CHROMIUM)");

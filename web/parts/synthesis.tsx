@@ -130,9 +130,9 @@ function Scores({ trajectory: { rounds, control, criteria } }: { trajectory: Tra
         curves={{ "with guidance": bestScores(rounds), "control, with none": control && bestScores(control.rounds) }}
       />
       <Table head={["Criterion", ...rounds.map((_, at) => `>${at + 1}`)]}>
-        {criteria.map(({ name, level, scale }, at) => (
+        {criteria.map(({ name, level, weak, strong }, at) => (
           <tr>
-            <td title={scale}>
+            <td title={`1: ${weak}\n5: ${strong}`}>
               {name} <small>{level}</small>
             </td>
             {winners.map((critique) => (
