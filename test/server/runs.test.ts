@@ -1,0 +1,107 @@
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { expect, it } from "vitest";
+import { compare, htmlReport, readReport, readResults } from "../../src/index.js";
+import { APPLICATION_ID, MIGRATIONS } from "../../src/runs/schema.js";
+import { cli, scratch } from "../support/cli.js";
+import { actor, evaluated, MARKUP, RECORDS, serving } from "./support.js";
+
+const asJson = (value) => JSON.parse(JSON.stringify(value));
+
+async function servedRun(options) {
+  const server = await serving();
+  const run = await evaluated(server.store, options);
+  return { ...server, run, get: async (path) => (await server.call(`/api/runs/${run}${path}`)).json };
+}
+
+it("gives the command line's figures: kept, worked out anew, split, and while a run is unfinished", async () => {
+  const { store, get, run } = await servedRun({ maxCalls: 9, concurrency: 1 });
+  const expected = async (by) => asJson(await readReport(run, { store, by }));
+  expect(await get("/report")).toMatchObject({ ...(await expected()), complete: false });
+  await evaluated(store);
+  const whole = { ...(await expected()), tags: ["belief", "thing"] };
+  expect(await get("/report")).toEqual(whole);
+
+  const file = new Sqlite(join(store, "store.sqlite"));
+  expect(file.prepare("UPDATE summaries SET stamp = 'older code', summary = '{}'").run().changes).toBe(1);
+  file.close();
+  expect(await get("/report")).toEqual(whole);
+  expect(await get("/report?by=thing")).toEqual(await expected(["thing"]));
+});
+
+it("pages, filters and searches results, and lists just the items that compare counts", async () => {
+  const { get, call, run, store } = await servedRun();
+  const items = async (query) => (await get(`/results?${query}`)).rows.map(({ item }) => item);
+  expect(await get("/results?offset=13&limit=5")).toMatchObject({ total: 14, rows: [{ item: "markup", method: "roletom" }] });
+  expect(await items("status=wrong&method=roletom&tag=belief&value=false&offset=1")).toEqual(["ring/Maren", "coin/Maren"]);
+  expect(await items("search=éMILE&method=roletom")).toEqual(["markup"]);
+  expect(await items("search=%25")).toEqual([]);
+
+  const { cells } = (await call(`/api/compare?runs=${run}`)).json;
+  expect(cells).toEqual(asJson((await compare([run], { store })).cells));
+  expect(cells[1].against).toMatchObject({ wins: 3, losses: 4 });
+  const sides = new URLSearchParams({ benchmark: cells[0].benchmark, run, baseRun: run, model: "scripted", baseModel: "scripted", method: "roletom", baseMethod: "zero-shot" });
+  const differing = async (outcome) => (await call(`/api/compare/items?${sides}&outcome=${outcome}`)).json.rows.map(({ item }) => item);
+  expect(await differing("won")).toEqual(["key/Leif", "ring/Leif", "coin/Leif"]);
+  expect(await differing("lost")).toEqual(["key/Maren", "ring/Maren", "coin/Maren", "markup"]);
+});
+
+it("lays a trace over the truth, and draws what it can of a broken one", async () => {
+  const broken = async () => ({ answer: "teapot", trace: "none" });
+  const { get } = await servedRun({ methods: ["roletom", broken] });
+  const [{ timeline, task }, other] = (await get("/item?id=key%2FMaren")).results;
+  expect(timeline.rows.map(({ holder }) => holder)).toEqual([[], ["Maren"]]);
+  expect(timeline.rows[1].steps[3]).toEqual({ sentence: 4, value: "teapot", given: "drawer", shown: "drawer", seen: false });
+  expect(timeline.firstWrong).toMatchObject({ sentence: 4, kind: "unseen-update" });
+  expect(other.timeline).toMatchObject({ fault: expect.stringContaining("not a belief trace"), rows: [{}, {}] });
+  expect((await get(`/results/${task}/calls`)).at(-1).reply.text).toBe("drawer");
+});
+
+it("counts the updates that break the true rule", async () => {
+  const { call, run } = await servedRun();
+  const rules = async (query) => (await call(`/api/rules/model?run=${run}&method=roletom&${query}`)).json;
+  expect(await rules("seen=false")).toMatchObject({ updates: 3, broken: 3 });
+  expect(await rules("seen=true&step=4")).toMatchObject({ updates: 3, broken: 0 });
+  expect(await rules("step=9")).toMatchObject({ updates: 0, svg: null });
+});
+
+it("asks anew each time, and only by built-in methods and named models", async () => {
+  const { call, model } = await serving();
+  const { story, question, choices } = RECORDS[0];
+  const ask = (more) => call("/api/ask", { story, question, choices, ...more });
+  const { json } = await ask();
+  expect(json).toMatchObject({ answer: "drawer", timeline: { firstWrong: { sentence: 4 } } });
+  await ask();
+  expect(model.requests).toHaveLength(2 * json.calls.length);
+  for (const more of [{ method: "./mine.js" }, { model: "local:./weights.gguf" }, { config: "x.json" }, { story: " " }]) expect((await ask(more)).status).toBe(400);
+  expect(model.requests).toHaveLength(2 * json.calls.length);
+});
+
+it("exports one HTML file that loads nothing, and in which markup stays text", async () => {
+  const store = scratch();
+  const run = await evaluated(store, { models: [{ ...actor(), id: MARKUP }] });
+  const { status, stdout } = await cli(["export", run, "--format", "html", "--store", store]);
+  expect([status, stdout]).toEqual([0, await htmlReport(run, { store })]);
+  expect(stdout).toContain("<b>57.1</b>");
+  expect(stdout).toContain("First wrong step");
+  expect(stdout).toContain("&lt;img src=x");
+  expect(stdout).not.toMatch(/<(script|img|link)|https?:|url\(|@import/);
+});
+
+it("opens a store of format 2 whole", async () => {
+  const [folder, store] = [scratch(), scratch()];
+  const run = await evaluated(folder);
+  const old = new Sqlite(join(store, "store.sqlite"));
+  old.exec(`${MIGRATIONS.slice(0, 2).join("")} PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = 2;`);
+  old.prepare("ATTACH ? AS made").run(join(folder, "store.sqlite"));
+  const { call: callNew } = await serving({ store: folder });
+  const { json: scene } = await callNew("/api/scenes", { cast: ["Ana"] });
+  for (const table of ["texts", "calls", "runs", "results", "scenes", "scene_events"]) old.exec(`INSERT INTO ${table} SELECT * FROM made.${table}`);
+  old.close();
+
+  const { call } = await serving({ store });
+  expect([...readResults(run, { store })]).toEqual([...readResults(run, { store: folder })]);
+  for (const path of [`/api/runs/${run}/report`, `/api/runs/${run}/item?id=markup`, `/api/scenes/${scene.id}`])
+    expect(await call(path)).toMatchObject({ status: 200, json: (await callNew(path)).json });
+  expect((await call("/api/rating-sets", { run })).status).toBe(201);
+});
