@@ -43,7 +43,7 @@ export const RECORDS = [
 function answerTo(request) {
   const { output, messages } = request;
   const prompt = promptOf(request);
-  const { holders, entries, scores, thought, thinking, score, depth, 1: first } = output?.schema?.properties ?? {};
+  const { holders, entries, scores, thought, thinking, score, engagement, 1: first } = output?.schema?.properties ?? {};
   if (holders) return { holders: [/Where will (\w+)/.exec(prompt)?.[1] ?? "Émile"] };
   if (first) return Object.fromEntries(Object.keys(output.schema.properties).map((key) => [key, Number(key)]));
   if (entries) {
@@ -54,7 +54,7 @@ function answerTo(request) {
   if (scores) return { flaws: "It is too quick.", scores: Array(9).fill(prompt.includes("But what") ? 5 : 3) };
   if (thought) return { thought: "But what if the fog lifts?" };
   if (thinking) return { thinking: "The fog may lift by dawn.", answer: "We wait." };
-  if (depth) return { reason: "So.", ...Object.fromEntries(["consistency", "plausibility", "engagement", "depth"].map((id) => [id, prompt.includes("We wait") ? 5 : 2])) };
+  if (engagement) return { reason: "So.", ...Object.fromEntries(["consistency", "plausibility", "engagement", "depth"].map((id) => [id, prompt.includes("We wait") ? 5 : 2])) };
   if (score) return { reason: "So.", score: prompt.includes("Role: Leif") ? 5 : 1 };
   if (output?.schema) return instanceOf(output.schema, (options) => (options.includes("drawer") ? "drawer" : options[0]));
   if (messages[0].role === "system") return `${request.prefill ?? "<think>"} I must be careful.</think><answer>I hear you, friend.</answer>`;
