@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { TESTING } from "../../src/benchmarks/stories/wording.js";
 import { answerFrom } from "../../src/methods/ledger/ledger.js";
-import type { OpenModel } from "../../src/models/model.js";
 import { readerRows, sceneFolder } from "../../src/tuning/reader/data.js";
 import { problemOf, trueQuestionOf, trueStoryOf } from "../../src/tuning/reader/rows.js";
 import { readScenes } from "../../src/tuning/reader/scenes.js";

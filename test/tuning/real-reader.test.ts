@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { ask, openModel } from "../../src/index.js";
+import { ask, type OpenModel, openModel } from "../../src/index.js";
 
 describe("the shipped reader", () => {
   let model: OpenModel;
