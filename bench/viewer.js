@@ -61,9 +61,17 @@ export async function viewer() {
       }
       await Promise.race([writing, sleep(2000)]);
     }
-    const spans = Object.entries(meanwhile).map(([name, times]) => `${name}: median ${ms(median(times))}, worst ${ms(Math.max(...times))}`);
+    const spans = Object.entries(meanwhile).map(
+      ([name, times]) => `${name}: median ${ms(median(times))}, worst ${ms(Math.max(...times))}`,
+    );
     const worst = Math.max(...meanwhile.item, ...meanwhile["live items"]);
-    report("viewer, while a run writes", `items open in at most ${ms(worst)}`, "2 s", worst <= 2000, `${meanwhile.item.length} rounds; ${spans.join("; ")}`);
+    report(
+      "viewer, while a run writes",
+      `items open in at most ${ms(worst)}`,
+      "2 s",
+      worst <= 2000,
+      `${meanwhile.item.length} rounds; ${spans.join("; ")}`,
+    );
 
     for (const [name, largePage] of Object.entries(await pagesOf(url, large, LARGE))) {
       const [few, many] = [[], []];
@@ -73,7 +81,13 @@ export async function viewer() {
       }
       const ratio = median(many) / median(few);
       const detail = `${ms(median(many))} against ${ms(median(few))}; the first opening, ${ms(many[0])} against ${ms(few[0])}`;
-      report(`viewer, ${name}`, `100,000 items take ${ratio.toFixed(2)} times as long as 1,000`, "2", ratio <= 2, detail);
+      report(
+        `viewer, ${name}`,
+        `100,000 items take ${ratio.toFixed(2)} times as long as 1,000`,
+        "2",
+        ratio <= 2,
+        detail,
+      );
     }
   } finally {
     await browser.close();

@@ -21,8 +21,16 @@ const places = ["teapot", "boot", "clock"].sort(() => Math.random() - 0.5);
 const [witness] = cast.map(({ name }) => name).sort(() => Math.random() - 0.5);
 
 const { id } = await post("", { cast, user: "Inspector" });
-await post(`/${id}/events`, { kind: "narration", text: `The maid puts the ring in the ${places[0]}.`, witnesses: ["Ada", "Bram"] });
-await post(`/${id}/events`, { kind: "narration", text: `The maid moves the ring to the ${places[1]}.`, witnesses: [witness] });
+await post(`/${id}/events`, {
+  kind: "narration",
+  text: `The maid puts the ring in the ${places[0]}.`,
+  witnesses: ["Ada", "Bram"],
+});
+await post(`/${id}/events`, {
+  kind: "narration",
+  text: `The maid moves the ring to the ${places[1]}.`,
+  witnesses: [witness],
+});
 
 console.log('Is the ring in the teapot, the boot or the clock? Ask "Ada: …" or "Bram: …", or name the place.');
 let questions = 3;

@@ -3,7 +3,8 @@ import { parseArgs } from "node:util";
 import { serve } from "../dist/index.js";
 import { launchChromium } from "./browser.js";
 
-const USAGE = "node scripts/screenshot.js RUN ITEM FILE.png [--store DIR] [--method NAME] [--model ID] [--width 1200] [--dark]";
+const USAGE =
+  "node scripts/screenshot.js RUN ITEM FILE.png [--store DIR] [--method NAME] [--model ID] [--width 1200] [--dark]";
 
 const text = { type: "string" };
 const { values, positionals } = parseArgs({

@@ -1,7 +1,7 @@
 // A rater's page. It is a bundle of its own, and knows only the routes under the rater's link.
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Assignment, BlindScreen } from "../src/evaluation/rating/blind.js";
+import type { Assignment } from "../src/evaluation/rating/blind.js";
 import { useApi } from "./lib/api.js";
 import { counted } from "./lib/format.js";
 import { href, usePlace } from "./lib/location.js";
@@ -24,7 +24,6 @@ function Rating({ assignment }: { assignment: Assignment }) {
   useEffect(() => {
     if (!isOnScreen && !isAtEnd) location.replace(firstOpen);
   }, [path, isAtEnd]);
-  const screen = useApi<BlindScreen>(isOnScreen ? `${SCREENS}/${position}` : undefined);
   const [previous, next] = [
     position > 1 && linkTo(position - 1),
     position < done.length ? linkTo(position + 1) : firstOpen,
@@ -48,19 +47,14 @@ function Rating({ assignment }: { assignment: Assignment }) {
           </Empty>
         )}
         {isOnScreen && (
-          <Loaded from={{ ...screen, data: screen.isStale ? undefined : screen.data }}>
-            {(data) => (
-              <RatingScreen
-                key={data.position}
-                path={`${SCREENS}/${data.position}`}
-                screen={data}
-                assignment={assignment}
-                previous={previous}
-                next={next}
-                onFinished={() => setDone((all) => all.with(data.position - 1, true))}
-              />
-            )}
-          </Loaded>
+          <RatingScreen
+            key={position}
+            path={`${SCREENS}/${position}`}
+            assignment={assignment}
+            previous={previous}
+            next={next}
+            onFinished={() => setDone((all) => all.with(position - 1, true))}
+          />
         )}
       </main>
     </>

@@ -47,18 +47,20 @@ const Evaluation = ({
         <ComparisonTable cells={comparison.cells} />
       </Card>
     )}
-    <CostCard cells={cells} />
-    {tags.length > 0 && (
-      <Card title="Splits">
-        <div>
-          {tags.map((tag) => (
-            <Fold title={tag}>
-              <SplitTable cells={cells} tag={tag} />
-            </Fold>
-          ))}
-        </div>
-      </Card>
-    )}
+    <div class="beside">
+      <CostCard cells={cells} />
+      {tags.length > 0 && (
+        <Card title="Splits">
+          <div>
+            {tags.map((tag) => (
+              <Fold title={tag} isOpen={tag === tags[0]}>
+                <SplitTable cells={cells} tag={tag} />
+              </Fold>
+            ))}
+          </div>
+        </Card>
+      )}
+    </div>
     <MeasuresCard cells={cells} />
     <Card
       title={

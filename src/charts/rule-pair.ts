@@ -16,7 +16,7 @@ export interface RulePair {
   /** Those that pass the filter, and those of them that break the true rule. */
   updates: number;
   broken: number;
-  /** Null where no update passes. */
+  /** Untitled. Null where no update passes. */
   svg: { model: string; truth: string } | null;
 }
 
@@ -32,11 +32,11 @@ export async function rulePair(table: RuleTable, filter: RuleFilter): Promise<Ru
   const total = (rows: RuleTable) => sum(rows.map(({ count }) => count));
   // Both get the same nodes in the same places, or the eye could not compare them.
   const { nodes } = ruleGraph([...rules, ...truth], "");
-  const drawn = (rows: RuleTable, title: string) => {
-    const own = ruleGraph(rows, title);
+  const drawn = (rows: RuleTable) => {
+    const own = ruleGraph(rows, "");
     const placeOf = (node: number) => nodes.indexOf(own.nodes[node] ?? "");
     return svgOf({
-      title: [title],
+      title: [" "],
       nodes,
       edges: own.edges.map((edge) => ({ ...edge, from: placeOf(edge.from), to: placeOf(edge.to) })),
     });
@@ -46,9 +46,6 @@ export async function rulePair(table: RuleTable, filter: RuleFilter): Promise<Ru
     facts: distinct(table.map(({ fact }) => fact)).filter(Boolean),
     updates: total(rules),
     broken: total(rules.filter((row) => row.current !== trueCurrent(row))),
-    svg:
-      rules.length > 0
-        ? { model: await drawn(rules, "The model's rules"), truth: await drawn(truth, "The true rule") }
-        : null,
+    svg: rules.length > 0 ? { model: await drawn(rules), truth: await drawn(truth) } : null,
   };
 }

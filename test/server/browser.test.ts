@@ -9,7 +9,10 @@ import { jsonLines } from "../support/cli.js";
 import { withChromium } from "../support/optional.js";
 import { actor, CARDS, evaluated, MARKUP, SCENARIOS, serving } from "./support.js";
 
-const [WIDE, NARROW] = [{ width: 1280, height: 720 }, { width: 390, height: 720 }];
+const [WIDE, NARROW] = [
+  { width: 1280, height: 720 },
+  { width: 390, height: 720 },
+];
 
 withChromium("the viewer in a browser", () => {
   let [store, browser, page, server, run, synthesis, probed] = [];
@@ -28,7 +31,10 @@ withChromium("the viewer in a browser", () => {
     page.setDefaultTimeout(60_000);
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => /Content Security/.test(message.text()) && faults.push(message.text()));
-    page.on("request", (request) => /^(http:\/\/127\.0\.0\.1:|data:)/.test(request.url()) || faults.push(request.url()));
+    page.on(
+      "request",
+      (request) => /^(http:\/\/127\.0\.0\.1:|data:)/.test(request.url()) || faults.push(request.url()),
+    );
   });
 
   afterEach(async () => {
@@ -44,7 +50,12 @@ withChromium("the viewer in a browser", () => {
 
   const open = (path, { url } = server) => page.goto(`${url}/#${path}`);
   const see = (text) => page.getByText(text).locator("visible=true").first().waitFor();
-  const press = (name) => page.getByRole("link", { name, exact: true }).or(page.getByRole("button", { name, exact: true })).first().click();
+  const press = (name) =>
+    page
+      .getByRole("link", { name, exact: true })
+      .or(page.getByRole("button", { name, exact: true }))
+      .first()
+      .click();
   const choose = (label, value) => page.getByLabel(label, { exact: true }).selectOption(value);
   const texts = (selector) => page.locator(selector).allTextContents();
 
@@ -90,9 +101,13 @@ withChromium("the viewer in a browser", () => {
   it("draws the trace over the truth, with the unseen event and the first wrong step under their sentence", async () => {
     await open(`/runs/${run}/item?id=key%2FMaren`);
     await see("It updated on an unseen event.");
-    expect([await texts(".timeline .given"), await texts(".timeline .value")]).toEqual([["?", "teapot", "drawer"], ["?", "teapot", "drawer", "?", "teapot"]]);
+    expect([await texts(".timeline .given"), await texts(".timeline .value")]).toEqual([
+      ["?", "teapot", "drawer"],
+      ["?", "teapot", "drawer", "?", "teapot"],
+    ]);
     const left = async (selector) => (await page.locator(`.timeline ${selector}`).boundingBox()).x;
-    for (const mark of [".unseen", ".wrong", ".slip"]) expect(Math.abs((await left(mark)) - (await left('.event:text-is("4")')))).toBeLessThan(8);
+    for (const mark of [".unseen", ".wrong", ".slip"])
+      expect(Math.abs((await left(mark)) - (await left('.event.first-wrong:has-text("Leif moved")')))).toBeLessThan(8);
     await page.getByText("Call 1").click();
     await see("Do not answer the question.");
     await look("item");
@@ -130,7 +145,9 @@ withChromium("the viewer in a browser", () => {
     await see(/^3 of \d+ updates break/);
     await choose("Events", "false");
     await see("3 of 3 updates break");
-    expect(await page.getByAltText("The model's rules").evaluate((image) => image.decode().then(() => image.naturalWidth))).toBeGreaterThan(0);
+    expect(
+      await page.getByAltText("The model's rules").evaluate((image) => image.decode().then(() => image.naturalWidth)),
+    ).toBeGreaterThan(0);
     await open("/rules/trial?key=1551051531450550&step=2");
     await see("After step 2");
     await page.keyboard.press("ArrowRight");
@@ -138,7 +155,7 @@ withChromium("the viewer in a browser", () => {
     await page.getByLabel("The opponent believes: large treat in box 0").waitFor();
     await page.getByLabel("Reality: large treat in box 4").waitFor();
     await press("Play");
-    await see("takes 0");
+    await page.getByTitle("It takes box 0").waitFor();
     await look("trial");
   });
 
@@ -168,7 +185,13 @@ withChromium("the viewer in a browser", () => {
     await open("/rate");
     await see("Nothing to rate yet");
     await look("rate-empty");
-    await page.locator("input[type=file]").setInputFiles({ name: "replies.jsonl", mimeType: "text/plain", buffer: Buffer.from(jsonLines(SCENARIOS.slice(1))) });
+    await page
+      .locator("input[type=file]")
+      .setInputFiles({
+        name: "replies.jsonl",
+        mimeType: "text/plain",
+        buffer: Buffer.from(jsonLines(SCENARIOS.slice(1))),
+      });
     await page.getByLabel("A rater's name").fill("Ana");
     await page.keyboard.press("Enter");
     await page.goto(await page.getByRole("link", { name: /\/rate\// }).innerText());
@@ -184,7 +207,10 @@ withChromium("the viewer in a browser", () => {
     }
     await see("Thank you");
     const { set, systems } = await readRatingReport("last", { store });
-    expect(systems.map(({ criteria }) => Object.values(criteria).map(({ value }) => value))).toEqual([[1, 2, 3, 4], [5, 5, 5, 5]]);
+    expect(systems.map(({ criteria }) => Object.values(criteria).map(({ value }) => value))).toEqual([
+      [1, 2, 3, 4],
+      [5, 5, 5, 5],
+    ]);
     await open(`/rate/${set.id}`);
     await see("2.50");
     await look("ratings");

@@ -51,7 +51,11 @@ it("takes one change at a time, and frees a scene whose client has left", async 
   };
   const { scene, url, id, texts } = await inScene({ model: actor(stalling) });
   const leaving = new AbortController();
-  const reply = fetch(`${url}/api/scenes/${id}/reply`, { method: "POST", body: '{"who":"Ana","stream":true}', signal: leaving.signal });
+  const reply = fetch(`${url}/api/scenes/${id}/reply`, {
+    method: "POST",
+    body: '{"who":"Ana","stream":true}',
+    signal: leaving.signal,
+  });
   await vi.waitUntil(() => begun, 20_000);
   expect((await scene("/events", SECRET)).status).toBe(409);
   leaving.abort();
@@ -68,14 +72,23 @@ it("answers the official client as a character, from the client's history", asyn
     { role: "assistant", content: "Who goes there?" },
     { role: "user", content: [{ type: "text", text: "A courier." }] },
   ];
-  const { choices, usage } = await openai.chat.completions.create({ model: "Ana", messages, top_p: 0.9, temperature: 0.5 });
+  const { choices, usage } = await openai.chat.completions.create({
+    model: "Ana",
+    messages,
+    top_p: 0.9,
+    temperature: 0.5,
+  });
   expect([choices[0].message.content, choices[0].finish_reason, usage.total_tokens]).toEqual([SAID, "stop", 12]);
   expect(lastPrompt()).toMatch(/A pilot.*It is night.*Ana: Who goes there.*User: A courier/s);
 
-  const streamed = await openai.chat.completions.stream({ model: "Ana", messages, stream_options: { include_usage: true } }).finalChatCompletion();
+  const streamed = await openai.chat.completions
+    .stream({ model: "Ana", messages, stream_options: { include_usage: true } })
+    .finalChatCompletion();
   expect(streamed).toMatchObject({ choices: [{ message: { role: "assistant", content: SAID } }], usage });
   expect(model.requests[1].seed).not.toBe(model.requests[0].seed);
-  await expect(openai.chat.completions.create({ model: "scripted", messages, stream: true })).rejects.toMatchObject({ status: 404 });
+  await expect(openai.chat.completions.create({ model: "scripted", messages, stream: true })).rejects.toMatchObject({
+    status: 404,
+  });
 });
 
 it("takes a scene as the history, and leaves it as it was when the model fails", async () => {

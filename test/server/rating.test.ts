@@ -1,6 +1,13 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { addRatingSet, inviteRaters, judgeRatingSet, judgeSimulations, readRatingReport, writeSheet } from "../../src/index.js";
+import {
+  addRatingSet,
+  inviteRaters,
+  judgeRatingSet,
+  judgeSimulations,
+  readRatingReport,
+  writeSheet,
+} from "../../src/index.js";
 import { fleissKappa } from "../../src/stats/fleiss.js";
 import { cli, scratch } from "../support/cli.js";
 import { actor, evaluated, SCENARIOS, serving } from "./support.js";
@@ -9,14 +16,25 @@ it("gives the published values of Fleiss' kappa", () => {
   // Fleiss (1971), Table 1: 30 patients, each with 6 diagnoses. R's irr gives these digits for the paper's 0.430.
   const diagnoses = `444444 222555 233335 555555 222444 113333 333355 113334 114444 555555 144444 124444 222333 144444 224445
     333335 111455 111112 224444 133555 555555 244444 224555 114444 144445 222224 111155 224444 133333 555555`;
-  expect(fleissKappa(diagnoses.split(/\s+/).map((patient) => [...patient].map(Number)))).toBeCloseTo(0.430244520060141, 12);
+  expect(fleissKappa(diagnoses.split(/\s+/).map((patient) => [...patient].map(Number)))).toBeCloseTo(
+    0.430244520060141,
+    12,
+  );
   // Cardillo (2007): 10 patients and 14 raters, as counts by category.
   const counts = "0,0,0,0,14 0,2,6,4,2 0,0,3,5,6 0,3,9,2,0 2,2,8,1,1 7,7,0,0,0 3,2,6,3,0 2,5,3,2,2 6,5,2,1,0 0,2,2,3,7";
-  const subjects = counts.split(" ").map((row) => row.split(",").flatMap((count, category) => Array(Number(count)).fill(category)));
+  const subjects = counts
+    .split(" ")
+    .map((row) => row.split(",").flatMap((count, category) => Array(Number(count)).fill(category)));
   expect(fleissKappa(subjects)).toBeCloseTo(0.2099, 4);
   // Agreement (1 + 1/3) / 2, and shares of 2/3 and 1/3.
   expect(fleissKappa([[1, 1], [1, 2, 2], [3]])).toBeCloseTo((2 / 3 - 5 / 9) / (4 / 9), 12);
-  expect([fleissKappa([[4, 4], [4, 4]]), fleissKappa([[1], [2]])]).toEqual([null, null]);
+  expect([
+    fleissKappa([
+      [4, 4],
+      [4, 4],
+    ]),
+    fleissKappa([[1], [2]]),
+  ]).toEqual([null, null]);
 });
 
 /** Rates some screens through a link, by what each reply says. Gives all that the rater was sent. */
@@ -27,7 +45,8 @@ async function rate(call, link, scoreOf, screens = Infinity) {
     const { json: screen } = await call(`${link}/screens/${position}`);
     seen.push(screen);
     for (const [slot, { text }] of screen.replies.entries())
-      for (const { id: criterion } of assignment.criteria) await call(`${link}/screens/${position}`, { slot, criterion, score: scoreOf(text, screen) }, "PUT");
+      for (const { id: criterion } of assignment.criteria)
+        await call(`${link}/screens/${position}`, { slot, criterion, score: scoreOf(text, screen) }, "PUT");
   }
   return { assignment, seen };
 }
@@ -43,19 +62,32 @@ it("keeps raters blind and apart, and credits each score to the right system", a
   expect(second.seen).not.toEqual(first.seen);
   expect(new Set([...first.seen, ...second.seen].map(({ replies }) => replies[0].text)).size).toBe(2);
   for (const wrong of [{ slot: 2 }, { criterion: "style" }, { score: 6 }])
-    expect((await call(`${cy}/screens/1`, { slot: 0, criterion: "depth", score: 1, ...wrong }, "PUT")).status).toBe(400);
+    expect((await call(`${cy}/screens/1`, { slot: 0, criterion: "depth", score: 1, ...wrong }, "PUT")).status).toBe(
+      400,
+    );
 
   await judgeRatingSet("last", { store, judge: actor() });
   const { systems, kappa, raters, judges } = await readRatingReport("last", { store });
-  expect(systems).toMatchObject([{ system: "system-base", overall: { value: 2, n: 3 } }, { overall: { value: 4.5 }, criteria: { depth: { value: 4.5 } } }]);
-  expect(raters.map(({ finished, begun }) => [finished, begun])).toEqual([[3, 0], [3, 0], [0, 1]]);
+  expect(systems).toMatchObject([
+    { system: "system-base", overall: { value: 2, n: 3 } },
+    { overall: { value: 4.5 }, criteria: { depth: { value: 4.5 } } },
+  ]);
+  expect(raters.map(({ finished, begun }) => [finished, begun])).toEqual([
+    [3, 0],
+    [3, 0],
+    [0, 1],
+  ]);
   // They agree on half, and by chance on 1/4 + 1/16 + 1/16.
   expect(kappa.overall.value).toBeCloseTo((1 / 2 - 3 / 8) / (5 / 8), 12);
   // The judge gives 5 and 2: a mean squared gap of 1/4, against (13/4 + 19/4) / 2 by chance.
   expect(judges[0].agreement.overall).toMatchObject({ exact: 0.75, kappa: { value: expect.closeTo(15 / 16, 12) } });
   expect(judges[0].systems.map(({ overall }) => overall.value)).toEqual([2, 5]);
-  expect((await call("/api/rating-sets/last/ratings.csv")).text.match(/^Ben,\d,system-tuned,\w+,4,true,/gm)).toHaveLength(12);
-  expect((await cli(["show", "last", "--store", store])).stdout).toMatch(/system-tuned +4\.50.*Fleiss' kappa +0\.20.*as judge/s);
+  expect(
+    (await call("/api/rating-sets/last/ratings.csv")).text.match(/^Ben,\d,system-tuned,\w+,4,true,/gm),
+  ).toHaveLength(12);
+  expect((await cli(["show", "last", "--store", store])).stdout).toMatch(
+    /system-tuned +4\.50.*Fleiss' kappa +0\.20.*as judge/s,
+  );
 });
 
 it("takes the judge's sheet of simulations, and holds people against that judge", async () => {
@@ -69,14 +101,20 @@ it("takes the judge's sheet of simulations, and holds people against that judge"
   const sent = await rate(call, link, (_, { context }) => (context.some(({ text }) => text === "Leif") ? 5 : 1));
   expect(JSON.stringify(sent)).not.toMatch(/scripted|roletom|sim-/);
   await judgeSimulations(run, { store, judge: actor() });
-  expect((await readRatingReport(set.id, { store })).judges).toMatchObject([{ agreement: { overall: { exact: 1, kappa: { n: 2 } } } }]);
+  expect((await readRatingReport(set.id, { store })).judges).toMatchObject([
+    { agreement: { overall: { exact: 1, kappa: { n: 2 } } } },
+  ]);
 });
 
 it("reads the example file, and refuses scenarios that cannot be compared", async () => {
   const store = scratch();
-  expect((await cli(["rate", "add", "examples/replies.jsonl", "--store", store, "--json"])).json()).toMatchObject({ screens: 2 });
+  expect((await cli(["rate", "add", "examples/replies.jsonl", "--store", store, "--json"])).json()).toMatchObject({
+    screens: 2,
+  });
   const add = (...scenarios) => addRatingSet({ scenarios }, { store });
-  await expect(add(SCENARIOS[0], { scenario: "x", replies: { other: "y" } })).rejects.toThrow("scenario 2: its replies are by other");
+  await expect(add(SCENARIOS[0], { scenario: "x", replies: { other: "y" } })).rejects.toThrow(
+    "scenario 2: its replies are by other",
+  );
   await expect(add({ ...SCENARIOS[0], id: 2 }, SCENARIOS[1])).rejects.toThrow("used twice");
   await expect(add()).rejects.toThrow("no scenarios");
 });

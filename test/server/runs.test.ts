@@ -32,16 +32,31 @@ it("gives the command line's figures: kept, worked out anew, split, and while a 
 it("pages, filters and searches results, and lists just the items that compare counts", async () => {
   const { get, call, run, store } = await servedRun();
   const items = async (query) => (await get(`/results?${query}`)).rows.map(({ item }) => item);
-  expect(await get("/results?offset=13&limit=5")).toMatchObject({ total: 14, rows: [{ item: "markup", method: "roletom" }] });
-  expect(await items("status=wrong&method=roletom&tag=belief&value=false&offset=1")).toEqual(["ring/Maren", "coin/Maren"]);
+  expect(await get("/results?offset=13&limit=5")).toMatchObject({
+    total: 14,
+    rows: [{ item: "markup", method: "roletom" }],
+  });
+  expect(await items("status=wrong&method=roletom&tag=belief&value=false&offset=1")).toEqual([
+    "ring/Maren",
+    "coin/Maren",
+  ]);
   expect(await items("search=éMILE&method=roletom")).toEqual(["markup"]);
   expect(await items("search=%25")).toEqual([]);
 
   const { cells } = (await call(`/api/compare?runs=${run}`)).json;
   expect(cells).toEqual(asJson((await compare([run], { store })).cells));
   expect(cells[1].against).toMatchObject({ wins: 3, losses: 4 });
-  const sides = new URLSearchParams({ benchmark: cells[0].benchmark, run, baseRun: run, model: "scripted", baseModel: "scripted", method: "roletom", baseMethod: "zero-shot" });
-  const differing = async (outcome) => (await call(`/api/compare/items?${sides}&outcome=${outcome}`)).json.rows.map(({ item }) => item);
+  const sides = new URLSearchParams({
+    benchmark: cells[0].benchmark,
+    run,
+    baseRun: run,
+    model: "scripted",
+    baseModel: "scripted",
+    method: "roletom",
+    baseMethod: "zero-shot",
+  });
+  const differing = async (outcome) =>
+    (await call(`/api/compare/items?${sides}&outcome=${outcome}`)).json.rows.map(({ item }) => item);
   expect(await differing("won")).toEqual(["key/Leif", "ring/Leif", "coin/Leif"]);
   expect(await differing("lost")).toEqual(["key/Maren", "ring/Maren", "coin/Maren", "markup"]);
 });
@@ -51,7 +66,13 @@ it("lays a trace over the truth, and draws what it can of a broken one", async (
   const { get } = await servedRun({ methods: ["roletom", broken] });
   const [{ timeline, task }, other] = (await get("/item?id=key%2FMaren")).results;
   expect(timeline.rows.map(({ holder }) => holder)).toEqual([[], ["Maren"]]);
-  expect(timeline.rows[1].steps[3]).toEqual({ sentence: 4, value: "teapot", given: "drawer", shown: "drawer", seen: false });
+  expect(timeline.rows[1].steps[3]).toEqual({
+    sentence: 4,
+    value: "teapot",
+    given: "drawer",
+    shown: "drawer",
+    seen: false,
+  });
   expect(timeline.firstWrong).toMatchObject({ sentence: 4, kind: "unseen-update" });
   expect(other.timeline).toMatchObject({ fault: expect.stringContaining("not a belief trace"), rows: [{}, {}] });
   expect((await get(`/results/${task}/calls`)).at(-1).reply.text).toBe("drawer");
@@ -73,7 +94,8 @@ it("asks anew each time, and only by built-in methods and named models", async (
   expect(json).toMatchObject({ answer: "drawer", timeline: { firstWrong: { sentence: 4 } } });
   await ask();
   expect(model.requests).toHaveLength(2 * json.calls.length);
-  for (const more of [{ method: "./mine.js" }, { model: "local:./weights.gguf" }, { config: "x.json" }, { story: " " }]) expect((await ask(more)).status).toBe(400);
+  for (const more of [{ method: "./mine.js" }, { model: "local:./weights.gguf" }, { config: "x.json" }, { story: " " }])
+    expect((await ask(more)).status).toBe(400);
   expect(model.requests).toHaveLength(2 * json.calls.length);
 });
 
@@ -96,7 +118,8 @@ it("opens a store of format 2 whole", async () => {
   old.prepare("ATTACH ? AS made").run(join(folder, "store.sqlite"));
   const { call: callNew } = await serving({ store: folder });
   const { json: scene } = await callNew("/api/scenes", { cast: ["Ana"] });
-  for (const table of ["texts", "calls", "runs", "results", "scenes", "scene_events"]) old.exec(`INSERT INTO ${table} SELECT * FROM made.${table}`);
+  for (const table of ["texts", "calls", "runs", "results", "scenes", "scene_events"])
+    old.exec(`INSERT INTO ${table} SELECT * FROM made.${table}`);
   old.close();
 
   const { call } = await serving({ store });

@@ -15,9 +15,15 @@ it("refuses a foreign Host, and an Origin that was not named", async () => {
   const { url } = await serving({ allowOrigin: ["http://game.test/"] });
   const statuses = (header, values) => Promise.all(values.map((value) => statusWith(url, { [header]: value })));
   expect(await statuses("host", ["localhost:9", "other.test", "localhost.other.test"])).toEqual([200, 403, 403]);
-  expect(await statuses("origin", [url, "http://game.test", "http://game.test:1", "null", "http://127.0.0.1:1"])).toEqual([200, 200, 403, 403, 403]);
+  expect(
+    await statuses("origin", [url, "http://game.test", "http://game.test:1", "null", "http://127.0.0.1:1"]),
+  ).toEqual([200, 200, 403, 403, 403]);
   const game = clientOf(url, { origin: "http://game.test", "access-control-request-headers": "content-type" });
-  for (const { headers } of [await game("/api/scenes", undefined, "OPTIONS"), await game("/api/runs"), await game("/api/runs/none")])
+  for (const { headers } of [
+    await game("/api/scenes", undefined, "OPTIONS"),
+    await game("/api/runs"),
+    await game("/api/runs/none"),
+  ])
     expect(headers.get("access-control-allow-origin")).toBe("http://game.test");
 });
 
@@ -38,7 +44,8 @@ it("opens every route to the token, and only the rater's own to a rater's link",
   const guarded = Object.entries(paths).filter(([path]) => !path.startsWith("/rate/"));
   expect(guarded.length).toBeGreaterThan(25);
   for (const [path, operations] of [...guarded, ["/", { get: {} }], [`${link}/%2e%2e/%2e%2e/api/runs`, { get: {} }]])
-    for (const method of Object.keys(operations)) expect((await asRater(path, undefined, method.toUpperCase())).status, path).toBe(401);
+    for (const method of Object.keys(operations))
+      expect((await asRater(path, undefined, method.toUpperCase())).status, path).toBe(401);
   for (const path of [link, `${link}/screens/1`, "/assets/rater.js"]) expect((await call(path)).status).toBe(200);
   for (const path of ["/rate/guess/screens", "/assets/..%2Fcli.js"]) expect((await call(path)).status).toBe(404);
 
@@ -62,13 +69,21 @@ it("answers a bad request with a 4xx and its cause", async () => {
     ["/api/scenes/load", { format: 1 }, 400, "not a saved scene"],
     ["/api/ask", " ".repeat(8 * 2 ** 20 + 1), 413, "8 MiB"],
   ])
-    expect(await call(path, body), path).toMatchObject({ status, json: { error: { message: expect.stringContaining(cause) } } });
+    expect(await call(path, body), path).toMatchObject({
+      status,
+      json: { error: { message: expect.stringContaining(cause) } },
+    });
 });
 
 it("serves from the command line until it is interrupted", async () => {
-  const { child, done } = start(["serve", "--port", "0", "--store", scratch(), "--character", "examples/characters/odile.json"], { env: { MENTALIZE_TOKEN: "s3cret" } });
+  const { child, done } = start(
+    ["serve", "--port", "0", "--store", scratch(), "--character", "examples/characters/odile.json"],
+    { env: { MENTALIZE_TOKEN: "s3cret" } },
+  );
   const url = String(await once(child.stdout, "data")).trim();
-  const { json } = await clientOf(url, { authorization: "Bearer s3cret" })("/v1/models").finally(() => child.kill("SIGINT"));
+  const { json } = await clientOf(url, { authorization: "Bearer s3cret" })("/v1/models").finally(() =>
+    child.kill("SIGINT"),
+  );
   expect(json.data).toMatchObject([{ id: "Odile" }]);
   const { status, stdout, stderr } = await done;
   expect(status).toBe(130);

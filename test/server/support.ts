@@ -36,7 +36,14 @@ export const RECORDS = [
       thing,
     })),
   ),
-  { id: "markup", story: `Émile wrote ${MARKUP} on the teapot.`, question: `Where is ${MARKUP}?`, choices, answer: "teapot", thing: MARKUP },
+  {
+    id: "markup",
+    story: `Émile wrote ${MARKUP} on the teapot.`,
+    question: `Where is ${MARKUP}?`,
+    choices,
+    answer: "teapot",
+    thing: MARKUP,
+  },
 ];
 
 /** As RoleToM it is egocentric, and says where the thing really is. Zero-shot, it says where the thing was first. */
@@ -54,10 +61,18 @@ function answerTo(request) {
   if (scores) return { flaws: "It is too quick.", scores: Array(9).fill(prompt.includes("But what") ? 5 : 3) };
   if (thought) return { thought: "But what if the fog lifts?" };
   if (thinking) return { thinking: "The fog may lift by dawn.", answer: "We wait." };
-  if (engagement) return { reason: "So.", ...Object.fromEntries(["consistency", "plausibility", "engagement", "depth"].map((id) => [id, prompt.includes("We wait") ? 5 : 2])) };
+  if (engagement)
+    return {
+      reason: "So.",
+      ...Object.fromEntries(
+        ["consistency", "plausibility", "engagement", "depth"].map((id) => [id, prompt.includes("We wait") ? 5 : 2]),
+      ),
+    };
   if (score) return { reason: "So.", score: prompt.includes("Role: Leif") ? 5 : 1 };
-  if (output?.schema) return instanceOf(output.schema, (options) => (options.includes("drawer") ? "drawer" : options[0]));
-  if (messages[0].role === "system") return `${request.prefill ?? "<think>"} I must be careful.</think><answer>I hear you, friend.</answer>`;
+  if (output?.schema)
+    return instanceOf(output.schema, (options) => (options.includes("drawer") ? "drawer" : options[0]));
+  if (messages[0].role === "system")
+    return `${request.prefill ?? "<think>"} I must be careful.</think><answer>I hear you, friend.</answer>`;
   return output?.choices && !choices.includes(output.choices[0]) ? output.choices[0] : choices[+(messages.length > 2)];
 }
 
@@ -78,14 +93,21 @@ export function actor(before = () => {}) {
 export async function evaluated(store, options = {}) {
   const file = join(store, "items.jsonl");
   writeFileSync(file, jsonLines(RECORDS));
-  return (await evaluate({ store, benchmarks: [file], models: [actor()], methods: ["zero-shot", "roletom"], ...options })).run;
+  return (
+    await evaluate({ store, benchmarks: [file], models: [actor()], methods: ["zero-shot", "roletom"], ...options })
+  ).run;
 }
 
 /** Calls a route: GET, or POST where there is a body. */
 export const clientOf =
   (url, headers = {}) =>
   async (path, body, method = body === undefined ? "GET" : "POST") => {
-    const response = await fetch(url + path, { method, headers, redirect: "manual", body: typeof body === "object" ? JSON.stringify(body) : body });
+    const response = await fetch(url + path, {
+      method,
+      headers,
+      redirect: "manual",
+      body: typeof body === "object" ? JSON.stringify(body) : body,
+    });
     const text = await response.text();
     const isJson = response.headers.get("content-type")?.includes("json");
     return { status: response.status, headers: response.headers, text, json: isJson ? JSON.parse(text) : undefined };

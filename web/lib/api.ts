@@ -61,6 +61,7 @@ export function useApi<T>(path: string | undefined, isLive: (data: T) => boolean
     let timer: number | undefined;
     let data: T | undefined;
     const load = async () => {
+      const started = Date.now();
       let error: string | undefined;
       try {
         data = await get<T>(path, leaving.signal);
@@ -69,7 +70,9 @@ export function useApi<T>(path: string | undefined, isLive: (data: T) => boolean
       }
       if (leaving.signal.aborted) return;
       setState({ path, data, error });
-      if (data !== undefined && isLive(data)) timer = window.setTimeout(load, POLL_MS);
+      // A slow answer is asked for less often, to leave the processor to the run.
+      const wait = Math.max(POLL_MS, 3 * (Date.now() - started));
+      if (data !== undefined && isLive(data)) timer = window.setTimeout(load, wait);
     };
     load();
     return () => {

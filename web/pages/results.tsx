@@ -28,6 +28,9 @@ export const itemLink = (run: string, { item, benchmark, task }: ListedResult, f
 function Filters({ listing, query }: { listing: RunListing } & Pick<Place, "query">) {
   const [timer, field] = [useRef(0), useRef<HTMLInputElement>(null)];
   useEffect(() => () => clearTimeout(timer.current), []);
+  useEffect(() => {
+    if (field.current && field.current !== document.activeElement) field.current.value = query.search ?? "";
+  }, [query.search]);
   useKeys({ "/": () => field.current?.focus() });
   const search = (text: string) => {
     clearTimeout(timer.current);

@@ -18,7 +18,7 @@ export function Progress({ listing: { done, errors, total, complete } }: { listi
       <Badge of={complete ? "complete" : isMoving ? "running" : "incomplete"} />
       {!complete && <Meter done={done} total={total} />}
       <small>
-        {complete ? whole(total) : `${whole(done)} of ${whole(total)}`}
+        {complete ? counted(total, "result") : `${whole(done)} of ${whole(total)}`}
         {errors > 0 && `, ${counted(errors, "error")}`}
       </small>
     </span>

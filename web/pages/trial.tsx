@@ -43,8 +43,8 @@ const Boxes = ({
   <div class="boxes">
     <b>{name}</b>
     {range(BOXES).map((box) => (
-      <div class={classes("box", box === taken && "taken")}>
-        <small>{box === taken ? `takes ${box}` : box}</small>
+      <div class={classes("box", box === taken && "taken")} title={box === taken ? `It takes box ${box}` : undefined}>
+        <small>{box === taken ? "takes" : box}</small>
         {TREATS.map(
           (treat) =>
             places[treat] === box && (

@@ -101,8 +101,8 @@ export const Facts = ({
   </dl>
 );
 
-export const Fold = ({ title, children }: Parent & { title: ComponentChildren }) => (
-  <details class="fold">
+export const Fold = ({ title, isOpen, children }: Parent & { title: ComponentChildren; isOpen?: boolean }) => (
+  <details class="fold" open={isOpen}>
     <summary>{title}</summary>
     <div>{children}</div>
   </details>

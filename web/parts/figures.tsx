@@ -71,6 +71,8 @@ export function CostCard({ cells }: { cells: readonly Cell[] }) {
 export const MeasuresCard = ({ cells }: { cells: readonly Cell[] }) =>
   cells.some(({ measures }) => Object.keys(measures).length > 0) ? (
     <Card title="The benchmarks' own measures" note="In percent.">
-      <MeasuresTable cells={cells} />
+      <div class="measures">
+        <MeasuresTable cells={cells} />
+      </div>
     </Card>
   ) : null;

@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Assignment, BlindScreen } from "../../src/evaluation/rating/blind.js";
-import { messageOf, send } from "../lib/api.js";
+import { messageOf, send, useApi } from "../lib/api.js";
 import { classes } from "../lib/format.js";
 import { useKeys } from "../lib/keys.js";
 import { go } from "../lib/location.js";
 import { Card, Facts, Failure } from "./basics.js";
-import { Heading } from "./controls.js";
+import { Heading, Loaded } from "./controls.js";
 
 const SCORES = [1, 2, 3, 4, 5];
 
@@ -47,7 +47,7 @@ function useScores({ path, screen, assignment: { criteria }, onFinished }: Props
   return { scores: stored.current, save, leaveFor, isSaving: waiting > 0, failure };
 }
 
-export function RatingScreen(props: Props) {
+function Scoring(props: Props) {
   const { screen, assignment, previous, next } = props;
   const { criteria, scale, kind, done } = assignment;
   const { scores, save, leaveFor, isSaving, failure } = useScores(props);
@@ -137,3 +137,7 @@ export function RatingScreen(props: Props) {
     </>
   );
 }
+
+export const RatingScreen = (props: Omit<Props, "screen">) => (
+  <Loaded from={useApi<BlindScreen>(props.path)}>{(screen) => <Scoring {...props} screen={screen} />}</Loaded>
+);

@@ -61,7 +61,7 @@ export function ResultView({ view: { item, results }, result }: { view: ItemView
   const { rules, persona, question, choices } = item.problem;
   const { timeline, status, answer, gold, score, cause, reason, readings, tokens, calls, seconds } = result;
   return (
-    <div class="beside item">
+    <div class={classes("beside item", timeline.rows.length === 0 && "reversed")}>
       <Card title="Story">
         <Story timeline={timeline} readings={readings} pointed={pointed} onPoint={onPoint} />
         <p class="question">{question}</p>

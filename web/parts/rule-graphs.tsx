@@ -6,7 +6,12 @@ import { Estimate } from "./estimate.js";
 
 /** As an image, nothing in it can run or load. */
 const GraphImage = ({ svg, name }: { svg: string; name: string }) => (
-  <img class="graph" alt={name} src={`data:image/svg+xml,${encodeURIComponent(svg)}`} />
+  <figure class="rules">
+    <figcaption>{name}</figcaption>
+    <div class="scroll">
+      <img class="graph" alt={name} src={`data:image/svg+xml,${encodeURIComponent(svg)}`} />
+    </div>
+  </figure>
 );
 
 export const RuleGraphs = ({ pair: { svg, updates, broken } }: { pair: RulePair }) =>

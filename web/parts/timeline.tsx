@@ -15,6 +15,9 @@ export interface Pointing {
   onPoint?(sentence?: number): void;
 }
 
+/** With more sentences, a column has no room for its own. */
+const MOST_HEADED = 8;
+
 const KINDS: Record<FailureKind, string> = {
   "unseen-update": "It updated on an unseen event.",
   "missed-update": "It missed a seen event.",
@@ -180,7 +183,7 @@ export function BeliefTimeline({
   const steps = rows.flatMap((row) => row.steps);
   return (
     <>
-      <div class="scroll">
+      <div class="scroll timeline-frame">
         <div
           class="timeline"
           style={{ gridTemplateColumns: `max-content max-content repeat(${sentences.length}, auto)` }}
@@ -198,6 +201,7 @@ export function BeliefTimeline({
               onPointerLeave={() => onPoint?.()}
             >
               {at + 1}
+              {sentences.length <= MOST_HEADED && <span>{text}</span>}
             </div>
           ))}
           {rows.map((row, at) => (

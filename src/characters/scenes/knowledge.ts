@@ -22,7 +22,7 @@ export function sceneOverview({ id, scene }: StoredScene): SceneOverview {
     user: user.name,
     setting,
     cast: cast.map(({ card: { name } }) => ({ name, present: scene.present.includes(name) })),
-    facts,
+    facts: scene.view([]).facts.map((text, at) => ({ text, knownBy: facts[at]?.knownBy ?? [] })),
     events: scene.events.map((event) => ({ ...event, knownBy: knowing(event) })),
   };
 }
