@@ -45,6 +45,7 @@ export async function viewer() {
     };
     const smallPages = await pagesOf(url, small, SMALL);
     await opening(smallPages.overview);
+    const idle = await opening(smallPages.item);
 
     let large;
     const writing = timed(evaluation(LARGE, store)).then(({ stdout }) => {
@@ -70,7 +71,7 @@ export async function viewer() {
       `items open in at most ${ms(worst)}`,
       "2 s",
       worst <= 2000,
-      `${meanwhile.item.length} rounds; ${spans.join("; ")}`,
+      `${meanwhile.item.length} rounds; ${spans.join("; ")}; an item with no run writing: ${ms(idle)}`,
     );
 
     for (const [name, largePage] of Object.entries(await pagesOf(url, large, LARGE))) {
