@@ -81,6 +81,8 @@ describe("the engine answers from the readings", () => {
     ["a doubted label", `${unsaid}\nB. => Ana believes: ring = tin; Ana doubts`, "Ana: ring", "vase"],
     ["a belief formed elsewhere", `${MOVED}\nB. => Ana believes: ring = tin`, "Ben, Ana: ring", "box"],
     ["a dressed-up reading", MOVED, "`Real: ring (first)`.", "box"],
+    ["a title and a surname", MOVED.replace("Ana:", "Ana Diaz:").replace("Ana leaves", "Ms Diaz leaves"), "Ana: ring", "box"],
+    ["the other half of a name", MOVED.replace("Ana puts", "Ana Diaz puts"), "Diaz: ring", "box"],
     ["shortened names", MOVED.replaceAll("Ana: ring", "Ana Diaz: the silver ring"), "ana: Ring", "box"],
   ])("%s", async (_, text, question, expected) => {
     expect((await answer(text, question)).answer).toBe(expected);
@@ -139,6 +141,11 @@ describe("the last call", () => {
     const text =
       "Ira sits. => Ira enters den\nIra goes. => Ira leaves\nBo plans a party for Ira. => -\nIra is back. => Ira enters";
     expect(await lastPrompt(text, "Ira: -")).toContain("Story: Ira sits. Ira goes. Ira is back.\n");
+  });
+
+  it("holds nothing of a missed event that the model failed to read", async () => {
+    const text = `${start.replace("urn = empty", "-")}\nIra was out. => Ira misses urn`;
+    expect(await lastPrompt(text, "Ira: urn (acts)")).toContain("Story: Ira wants tea. She fills the urn.\n");
   });
 
   it("holds an event whose result was found", async () => {

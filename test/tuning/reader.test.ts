@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { TESTING } from "../../src/benchmarks/stories/wording.js";
 import { answerFrom } from "../../src/methods/ledger/ledger.js";
-import { readerRows, sceneFolder } from "../../src/tuning/reader/data.js";
+import { PASSES, readerRows, sceneFolder } from "../../src/tuning/reader/data.js";
 import { problemOf, trueQuestionOf, trueStoryOf } from "../../src/tuning/reader/rows.js";
 import { readScenes } from "../../src/tuning/reader/scenes.js";
 import { TRAINING } from "../../src/tuning/reader/wording.js";
@@ -29,7 +29,7 @@ describe("the reader's data", () => {
 
   it("holds no sentence of the dev scenes, and is generated in other words than `stories`", async () => {
     const trained = new Set(
-      (await readerRows()).flatMap(({ messages = [] }) => messages.map(({ content }) => content)),
+      (await readerRows(PASSES[0])).flatMap(({ messages = [] }) => messages.map(({ content }) => content)),
     );
     const dev = (await readScenes(sceneFolder("dev"))).flatMap(({ lines }) => lines.map(({ sentence }) => sentence));
     expect(dev.filter((sentence) => trained.has(sentence))).toEqual([]);

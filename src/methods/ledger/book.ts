@@ -18,6 +18,8 @@ export interface Book {
   /** For sentences that settle a witness: the sentences of the changes that they speak of. */
   speaksOf: Map<number, number[]>;
   doubts: Doubt[];
+  /** Somebody missed a change that no reading gave. It is somewhere in these sentences. */
+  blanks: { person: string; from: number; to: number }[];
   /** Those who leave only to watch in secret. */
   hiders: Set<string>;
 }
@@ -33,6 +35,7 @@ class Keeper implements Book {
   readonly events: StoryEvent[] = [];
   readonly speaksOf = new Map<number, number[]>();
   readonly doubts: Doubt[] = [];
+  readonly blanks: Book["blanks"] = [];
   readonly hiders = new Set<string>();
   readonly #changes: Changes;
   readonly #leftAt = new Map<string, number>();
@@ -154,6 +157,10 @@ class Keeper implements Book {
       return;
     }
     const meant = this.#changes.meantBy(person, fact);
+    if (ruling === "misses" && meant.length === 0) {
+      const from = (this.#changes.all.at(-1)?.sentence ?? this.#sentence - 2) + 1;
+      this.blanks.push({ person, from, to: this.#sentence });
+    }
     const inHindsight = ruling === "misses" ? meant.filter(({ sentence }) => sentence < this.#sentence) : [];
     const steps = inHindsight.flatMap((change) => this.#changes.stepsBefore(change, person));
     // Else walking in would show it to them after all.

@@ -10,8 +10,11 @@ const wordsOf = (name: string): string[] =>
 
 type Shortens = (short: readonly string[], long: readonly string[]) => boolean;
 
-/** "Hale" for "Mr Hale", "Ana" for "Ana Diaz". */
-const byAnyWords: Shortens = (short, long) => short.every((word) => long.includes(word));
+const TITLE = /^(mr|mrs|ms|miss|dr)$/;
+
+/** "Hale" for "Mr Hale", "Ana" or "Ms Diaz" for "Ana Diaz"; but not "Mrs Hale" for "Mr Hale". */
+const byAnyWords: Shortens = (short, long) =>
+  short.every((word, at) => long.includes(word) || (at === 0 && short.length > 1 && TITLE.test(word) && !TITLE.test(long[0] ?? "")));
 
 /** "ring" for "silver ring", but not for "ring box". */
 const byLastWords: Shortens = (short, long) => long.slice(-short.length).join() === short.join();

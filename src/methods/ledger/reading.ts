@@ -87,15 +87,22 @@ export async function readStory({ story, rules }: Pick<Problem, "story" | "rules
   return storyFrom(lines, worldIn(conventions || NOTHING));
 }
 
-/** A question under the story's names. A fact that the story does not track is dropped. */
-export function askedOf({ holder, fact, asks }: Question, { people, facts }: Cast): Question {
-  return { holder: holder.map((person) => people.find(person) ?? person), fact: fact && facts.find(fact), asks };
+/** A question may use the other half of a full name. The story tells, by writing the two together. */
+function personMeant(name: string, { cast: { people }, sentences }: ReadStory): string {
+  const isFullName = (full: string) => sentences.some((sentence) => sentence.includes(full));
+  const byFullName = () => people.all.find((known) => isFullName(`${name} ${known}`) || isFullName(`${known} ${name}`));
+  return people.find(name) ?? byFullName() ?? name;
 }
 
-export async function readQuestion(question: string, { cast }: ReadStory, model: Model): Promise<Question> {
-  const messages = guided(model, questionTurn(question, cast.facts.all));
+/** A question under the story's names. A fact that the story does not track is dropped. */
+export function askedOf({ holder, fact, asks }: Question, story: ReadStory): Question {
+  return { holder: holder.map((name) => personMeant(name, story)), fact: fact && story.cast.facts.find(fact), asks };
+}
+
+export async function readQuestion(question: string, story: ReadStory, model: Model): Promise<Question> {
+  const messages = guided(model, questionTurn(question, story.cast.facts.all));
   const reading = await askText(model, { messages, typical: TYPICAL.question, ...limitOf(model) });
   const parsed = questionIn(reading);
   if (!parsed) throw new Unparsed("the question's reading is not in the ledger's notation", reading);
-  return askedOf(parsed, cast);
+  return askedOf(parsed, story);
 }

@@ -54,6 +54,7 @@ function reached(sentences: readonly string[], book: Book, updates: readonly Upd
       following = [number, ...spokenOf].every(isKnown);
       return following ? number : [];
     }
+    if (book.blanks.some(({ person, from, to }) => holder.includes(person) && from <= number && number <= to)) return [];
     // Background that comes after a missed event may describe it.
     return (following && (wasThere || away.size === 0)) || isAboutHolder(text) ? number : [];
   });

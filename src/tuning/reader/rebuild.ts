@@ -4,7 +4,7 @@ import { cacheFolder } from "../../base/files.js";
 import { hashOf } from "../../base/hash.js";
 import { READER_FOLDER } from "../../models/reader.js";
 import { type TuningOptions, type TuningReport, trainAdapter } from "../train.js";
-import { readerRows } from "./data.js";
+import { PASSES, readerRows } from "./data.js";
 
 /** Two tokens a turn, where the base model's own template takes eleven: more than most readings have. */
 const TEMPLATE =
@@ -21,15 +21,25 @@ const RECIPE = {
 
 const SHIPPED = ["adapter_config.json", "adapter_model.safetensors", "chat_template.jinja"];
 
-/** Trains the reader in the cache, where it can resume, and only then replaces the shipped one. */
-export async function rebuildReader(options: Partial<TuningOptions> = {}): Promise<TuningReport> {
-  const rows = (await readerRows()).map((row) => `${JSON.stringify(row)}\n`).join("");
-  const work = join(cacheFolder(), "reader", hashOf([rows, TEMPLATE, RECIPE]));
+async function trainPass(rows: string, options: Partial<TuningOptions>): Promise<{ out: string; report: TuningReport }> {
+  const work = join(cacheFolder(), "reader", hashOf([rows, TEMPLATE, RECIPE, options.fromAdapter]));
   const [data, chatTemplate, out] = [join(work, "rows.jsonl"), join(work, "template.jinja"), join(work, "adapter")];
   await mkdir(work, { recursive: true });
   await writeFile(data, rows);
   await writeFile(chatTemplate, TEMPLATE);
-  const report = await trainAdapter(data, { ...RECIPE, chatTemplate, ...options, out });
-  for (const name of SHIPPED) await copyFile(join(out, name), join(READER_FOLDER, name));
-  return report;
+  return { out, report: await trainAdapter(data, { ...RECIPE, chatTemplate, ...options, out }) };
+}
+
+/** Trains the reader in the cache, where it can resume, and only then replaces the shipped one. */
+export async function rebuildReader(options: Partial<TuningOptions> = {}): Promise<TuningReport[]> {
+  const reports: TuningReport[] = [];
+  let fromAdapter: string | undefined;
+  for (const pass of PASSES) {
+    const rows = (await readerRows(pass)).map((row) => `${JSON.stringify(row)}\n`).join("");
+    const { out, report } = await trainPass(rows, { ...options, fromAdapter });
+    reports.push(report);
+    fromAdapter = out;
+  }
+  for (const name of SHIPPED) await copyFile(join(fromAdapter ?? "", name), join(READER_FOLDER, name));
+  return reports;
 }

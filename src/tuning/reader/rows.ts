@@ -12,8 +12,8 @@ export type Row = { messages: Message[] } | { prompt: Message[]; chosen: Message
 
 export const trueStoryOf = ({ lines, rules }: Scene): ReadStory => storyFrom(lines, worldIn(rules?.reading ?? NOTHING));
 
-export const trueQuestionOf = ({ reading }: Asked, { cast }: ReadStory): Question =>
-  askedOf(questionIn(reading) as Question, cast);
+export const trueQuestionOf = ({ reading }: Asked, story: ReadStory): Question =>
+  askedOf(questionIn(reading) as Question, story);
 
 export const problemOf = ({ lines, rules }: Scene, { question, right, wrong }: Asked): Problem => ({
   story: lines.map(({ sentence }) => sentence).join("\n"),
