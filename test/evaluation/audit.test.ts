@@ -33,6 +33,8 @@ describe("the pattern readers", () => {
     ["no story with a word that they do not know", MOVED.replace("vase", "vase secretly"), undefined],
     ["no story with a sentence that they do not know", `${MOVED} Ana peeped through the window.`, undefined],
     ["no story in which a container moves", `${MOVED} Ben moved the vase to the tin.`, undefined],
+    ["no story with a container in another", MOVED.replace("box.", "box. The box is in the drawer."), undefined],
+    ["a thing that lies there before anyone comes", "The ring is in the box. Ana entered the den.", "box"],
   ])("read %s", (_, story, answer) => expect(answerTo(story)).toBe(answer));
 });
 
@@ -63,6 +65,26 @@ describe("an audit of a file", () => {
       reality: { value: 2 / 3, n: 3 },
       firstPlace: { value: 1 / 3, n: 3 },
     });
+  });
+
+  it("takes a place in a phrase for that place", async () => {
+    const choices = ["She looks in the box.", "She looks in the vase."];
+    const { suspects, shortcuts } = await audit(
+      fileOf([
+        record("bare", "box", { choices: undefined }),
+        record("phrase", "In the box.", { choices: undefined }),
+        record("sentence", choices[1], { choices, story: MOVED.replaceAll("den", "hall") }),
+      ]),
+    );
+    expect(suspects).toMatchObject([{ item: "sentence", kind: "contradicted", expected: choices[0] }]);
+    expect(shortcuts).toMatchObject({ reality: { value: 1 / 3 }, firstPlace: { value: 2 / 3 } });
+  });
+
+  it("finds twins behind the instruction that Hi-ToM's own file puts first", async () => {
+    const story = `1 ${MOVED}`;
+    const told = `Read the following story and answer the multiple-choice question. Please provide answer without explanations.\n${story}\n***`;
+    const { suspects } = await audit(fileOf([record("a", "box", { story }), record("b", "vase", { story: told })]));
+    expect(suspects.filter(({ kind }) => kind === "conflict").map(({ twin }) => twin)).toEqual(["b", "a"]);
   });
 
   it("has a model read the rest, and marks its suspects", async () => {

@@ -75,6 +75,11 @@ export function eventsOf(sentences: readonly string[]): StoryEvent[] | undefined
   const containers = new Set(clauses.flatMap((clause) => ("place" in clause ? clause.place : [])));
   // What a moved container takes along is beyond these patterns.
   if (clauses.some((clause) => clause.verb === "moves" && containers.has(clause.thing))) return undefined;
+  // A container's place in which nobody ever is may be another container, and no room.
+  const rooms = new Set(clauses.flatMap((clause) => ("room" in clause ? clause.room : [])));
+  const isNested = (clause: Clause) =>
+    clause.verb === "lies" && containers.has(clause.thing) && !rooms.has(clause.place);
+  if (rooms.size > 0 && clauses.some(isNested)) return undefined;
   return eventsFrom(withOpeningEntries(clauses), containers);
 }
 

@@ -29,6 +29,8 @@ function moversRooms(clauses: readonly Clause[]): Map<Clause, string | undefined
   return rooms;
 }
 
+const isEntry = ({ verb }: Clause): boolean => verb === "enters";
+
 /** Works out in which room each thing is placed or moved. Most releases of ToMi never say. */
 export class Rooms {
   readonly #movers: Map<Clause, string | undefined>;
@@ -47,11 +49,11 @@ export class Rooms {
 
     const next = after.find((clause) => clause.verb !== "tells" && "thing" in clause && clause.thing === placing.thing);
     const movesThere = this.clauses.filter((clause) => clause.verb === "moves" && clause.place === placing.place);
-    const latest = before.findLast((clause) => clause.verb === "enters");
+    const nearest = before.findLast(isEntry) ?? after.find(isEntry);
     return (
       (next && this.#movers.get(next)) ??
       movesThere.map((move) => this.#movers.get(move)).find((room) => room !== undefined && isOccupied(room)) ??
-      (latest && "room" in latest ? latest.room : undefined)
+      (nearest && "room" in nearest ? nearest.room : undefined)
     );
   }
 }

@@ -16,6 +16,12 @@ const NOUN = String.raw`(?:(?:${FIRST_WORDS}) ){0,2}[\p{L}\p{N}_-]+`;
 // Where a full stop is left out, the next clause starts with a capital or its line's number.
 const END = String.raw`(?:\s*\.|(?=\s+[\p{Lu}\d])|\s*$)\s*`;
 
+// What Hi-ToM's own file has beside the story.
+const ASIDE = String.raw`Read the following story and answer the multiple-choice question|Please provide answer without explanations|\*{3}`;
+const ASIDES = new RegExp(String.raw`(?:${ASIDE})\.?`, "g");
+
+export const withoutAsides = (story: string): string => story.replace(ASIDES, "");
+
 const clause = (wording: string) => new RegExp(`(?:\\d+[.):]?\\s+)?(?:${wording})${END}`, "uy");
 
 type Unnumbered<T> = T extends Clause ? Omit<T, "sentence"> : never;
@@ -47,9 +53,7 @@ const FORMS: readonly [RegExp, (parts: string[]) => Unnumbered<Clause> | undefin
     ([speaker = "", hearer, thing = "", place = ""]) => ({ verb: "tells", speaker, hearer, thing, place }),
   ],
   [clause(`${PERSON} (?:(?:likes|loves|dislikes|hates) the|saw an?|lost h(?:is|er)) ${NOUN}`), () => undefined],
-  // What Hi-ToM's own file has beside the story.
-  [clause("Read the following story and answer the multiple-choice question"), () => undefined],
-  [clause(String.raw`Please provide answer without explanations|\*{3}|\d+(?=\.?$)`), () => undefined],
+  [clause(String.raw`${ASIDE}|\d+(?=\.?$)`), () => undefined],
 ];
 
 function formAt(text: string, at: number) {

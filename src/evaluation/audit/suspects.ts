@@ -1,7 +1,8 @@
 import { groupBy } from "../../base/lists.js";
 import { plain } from "../../base/text.js";
+import { withoutAsides } from "../../benchmarks/patterns/wording.js";
 import type { Item } from "../../problems/problem.js";
-import type { Verdict } from "./verdict.js";
+import { saysPlace, type Verdict } from "./verdict.js";
 
 export interface Suspect {
   item: string;
@@ -21,7 +22,7 @@ export interface Suspect {
 }
 
 export const isGold = (answer: string | null | undefined, { gold }: Item): boolean =>
-  answer !== undefined && (answer === gold || plain(answer ?? "unknown") === plain(gold));
+  answer !== undefined && saysPlace(gold, answer ?? "unknown");
 
 export function contradictionOf(item: Item, verdict: Verdict): Suspect | undefined {
   const { by, answer, deciding, withoutArrivals } = verdict;
@@ -54,7 +55,9 @@ const folded = (text = ""): string =>
     .toLowerCase();
 
 const questionKey = ({ problem: { story, question, rules, persona } }: Item): string =>
-  [story, question, rules, persona].map(folded).join("\n");
+  [withoutAsides(story), question, rules, persona].map(folded).join("\n");
+
+const agree = (one: Item, other: Item): boolean => isGold(one.gold, other) || isGold(other.gold, one);
 
 const offers = ({ problem: { choices } }: Item, other: Item): boolean =>
   choices?.some((choice) => isGold(choice, other)) ?? true;
@@ -68,7 +71,7 @@ export function conflictsOf(items: readonly Item[], others: readonly Item[], oth
     const byGold = [...groupBy(group, ({ gold }) => plain(gold)).values()].map(([first]) => first as Item);
     for (const item of byGold.length > 1 ? group.filter((one) => !outside.has(one)) : []) {
       // With other choices, each gold may be the best on offer.
-      const twin = byGold.find((other) => !isGold(other.gold, item) && (offers(item, other) || offers(other, item)));
+      const twin = byGold.find((other) => !agree(item, other) && (offers(item, other) || offers(other, item)));
       if (!twin) continue;
       const reason = `${twin.id}${outside.has(twin) ? `, in ${othersName},` : ""} has the same story and question.`;
       conflicts.set(item, {

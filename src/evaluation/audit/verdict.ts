@@ -1,8 +1,10 @@
+import { plain } from "../../base/text.js";
 import { decidingUpdate, type Query, updatesOf } from "../../beliefs/engine.js";
 import type { StoryEvent } from "../../beliefs/events.js";
 import { readByPattern } from "../../benchmarks/patterns/read.js";
 import { choiceNamed } from "../../models/resolve.js";
 import type { Problem } from "../../problems/problem.js";
+import { NEGATION } from "../explain/names.js";
 
 /** What the engine makes of one problem. Answers are the text of a choice, where they name one. */
 export interface Verdict {
@@ -28,6 +30,16 @@ function valueWithoutArrivals(events: readonly StoryEvent[], query: Query): stri
   return decidingUpdate(updatesOf(closed), query)?.value;
 }
 
+/** A label may give its place in a phrase: "in the box", or "She will look in the box." */
+export function saysPlace(label: string, place: string): boolean {
+  const words = ` ${plain(label)}`;
+  return choiceNamed(label, [place]) !== undefined || (words.endsWith(` in ${plain(place)}`) && !NEGATION.test(label));
+}
+
+function asChoice(place: string, { choices = [] }: Problem): string {
+  return choiceNamed(place, choices) ?? choices.find((choice) => saysPlace(choice, place)) ?? place;
+}
+
 export function verdictByPattern(problem: Problem): Verdict | undefined {
   const reading = readByPattern(problem);
   if (!reading) return undefined;
@@ -35,7 +47,7 @@ export function verdictByPattern(problem: Problem): Verdict | undefined {
   const update = decidingUpdate(updatesOf(events), query);
   return {
     by: "pattern",
-    answer: update ? (choiceNamed(update.value, problem.choices ?? []) ?? update.value) : null,
+    answer: update ? asChoice(update.value, problem) : null,
     deciding: update && { sentence: update.sentence, text: sentences[update.sentence - 1] ?? "" },
     withoutArrivals: valueWithoutArrivals(events, query),
     ...shortcutsIn(events, query.fact),

@@ -3,7 +3,7 @@ import { plain } from "../../base/text.js";
 import { choiceNamed } from "../../models/resolve.js";
 
 const UNKNOWN = /^(unknown|not known( yet)?|no idea|(i )?(do not|dont|does not|doesnt) know)$/;
-const NEGATION = /\b(not|no|never|neither|nor)\b|n['’]t\b/i;
+export const NEGATION = /\b(not|no|never|neither|nor)\b|n['’]t\b/i;
 
 export const mentions = (text: string, name: string): boolean => ` ${plain(text)} `.includes(` ${plain(name)} `);
 
