@@ -76,6 +76,16 @@ describe("a run's traces", () => {
     expect(cell.egocentric.value).toBe(values.length < 5 ? null : +(values[4] === "vase"));
   });
 
+  it("counts a hidden move once, however many come upon it", async () => {
+    const story = [...STORY, "6 Cleo entered the den.", "7 Dev entered the den."];
+    const method = async ({ choices }) => ({
+      answer: choices[0],
+      trace: cellsOf([...TRUE.slice(0, 4), ...Array(3).fill(choices[0])], "ring"),
+    });
+    const items = [itemOf("a", { story, choices: ["tin", "vase"] }), itemOf("b", { story, choices: ["vase", "tin"] })];
+    expect((await explained(items, method)).egocentric).toMatchObject({ value: 0.5, n: 2 });
+  });
+
   it("blames the label where the answer is the true one", async () => {
     const method = async () => ({ answer: "tin", trace: cellsOf(TRUE, "ring") });
     expect((await explained([itemOf("a", { gold: "vase" })], method)).kinds["doubtful-label"]).toBe(1);
@@ -149,6 +159,7 @@ describe("a run's traces", () => {
 
   it("says what to run where there are no traces, or no true ones", async () => {
     await expect(explained([itemOf("a")], "zero-shot")).rejects.toThrow(/no belief traces.*--method roletom/);
+    await expect(explained([itemOf("a")], "roletom")).rejects.toThrow(/no usable answer.*mentalize show/);
     const method = async () => ({ answer: "box", trace: cellsOf(TRUE, "ring") });
     await expect(explained([itemOf("a", { story: ["Prose."] })], method)).rejects.toThrow(
       /no true traces.*eval stories/,
@@ -172,13 +183,13 @@ describe("the judge", () => {
     const store = await simulated();
     const judge = scripted((request) => ({ reason: "so", score: scoreOf(promptOf(request)) }));
     const [file, again] = [join(store, "a.csv"), join(store, "b.csv")];
-    for (const sheet of [file, again]) await writeSheet("last", sheet, { store });
+    for (const sheet of [file, again, file]) await writeSheet("last", sheet, { store });
     expect(readFileSync(again, "utf8")).toBe(readFileSync(file, "utf8"));
-    await expect(writeSheet("last", file, { store })).rejects.toThrow("there already");
 
     const rows = parse(readFileSync(file), { columns: true, bom: true });
     expect(rows).toHaveLength(4);
     writeFileSync(file, `Score;ID\n${rows.map(({ id, entries }) => `${scoreOf(entries)};${id}`).join("\n")}`);
+    await expect(writeSheet("last", file, { store })).rejects.toThrow("there already");
     const { cells, people } = await judgeSimulations("last", { judge, ratings: file, store });
     expect(cells).toMatchObject([
       { n: 20, mean: 3, counts: [10, 0, 0, 0, 10], againstTruth: { correlation: expect.closeTo(1) } },

@@ -114,6 +114,7 @@ describe("probe", () => {
 
   it("counts unusable replies apart, and scores the rest", async () => {
     const report = await probed((request) => (promptOf(request).includes("coin") ? "Hm." : perfect(request)));
-    expect(report).toMatchObject({ unparsed: 60, stepAccuracy: { value: 1 } });
+    // One telling of three, with a prompt that plots share counted once.
+    expect(report).toMatchObject({ unparsed: report.stepAccuracy.n / 2, stepAccuracy: { value: 1 } });
   });
 });

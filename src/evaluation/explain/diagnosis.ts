@@ -99,10 +99,13 @@ export function transitionsIn({ holder, steps, offered }: Track): Transition[] {
     value === null ? null : order.includes(value) ? String(order.indexOf(value) + 1) : "other";
   let prior: string | null = null;
   let events: Step[] = [];
+  let latest: string | null = null;
   return steps.flatMap((step) => {
-    if (step.shown !== null) events.push(step);
+    // Others who come upon a value show it anew. Counting that as another hidden event would dilute the bias.
+    if (step.shown !== null && (step.seen || step.shown !== latest)) events.push(step);
+    latest = step.shown ?? latest;
     if (step.given === undefined) return [];
-    const [{ shown, seen } = step, second] = events;
+    const [{ shown, seen } = { shown: null, seen: true }, second] = events;
     const update = { seen, prior: named(prior), shown: named(shown), current: named(step.given) };
     [prior, events] = [step.given, []];
     const isSayable = shown === null || (offered?.includes(shown) ?? true);

@@ -126,6 +126,12 @@ function nothingToExplain(run: string, cells: readonly ExplainedCell[]): InputEr
       fix: `Run \`mentalize eval stories --method roletom\` (or tomi, or hitom), or give your items a "truth". \`mentalize explain ${run} --judge MODEL\` has a model score RoleToM's simulations instead. ${probing}`,
     });
   }
+  if (cells.some(({ n, unanswered }) => n === unanswered)) {
+    return new InputError({
+      problem: `run ${run} has no belief traces, and a cell of it has no usable answer`,
+      fix: `\`mentalize show ${run}\` says what went wrong. Traces come from --method roletom or ledger. ${probing}`,
+    });
+  }
   return new InputError({
     problem: `run ${run} has no belief traces`,
     fix: `Run \`mentalize eval\` with --method roletom or ledger, which make them. ${probing}`,

@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { csvOf } from "../../base/csv.js";
 import { codeOf, InputError, messageOf } from "../../base/errors.js";
 import { groupBy } from "../../base/lists.js";
@@ -34,8 +34,11 @@ export async function writeSheet(name: string, file: string, options: Reading & 
     ...SHOWN.map((part) => exhibit[part] ?? ""),
     "",
   ]);
+  const text = BYTE_ORDER_MARK + csvOf([["id", ...SHOWN, "score"], ...rows]);
+  // The same command must resume its judging, so the very same sheet is no obstacle.
+  const isWritten = text === (await readFile(file, "utf8").catch(() => undefined));
   try {
-    await writeFile(file, BYTE_ORDER_MARK + csvOf([["id", ...SHOWN, "score"], ...rows]), { flag: "wx" });
+    if (!isWritten) await writeFile(file, text, { flag: "wx" });
   } catch (cause) {
     const exists = codeOf(cause) === "EEXIST";
     const problem = exists ? "it is there already, and may hold scores" : `cannot be written: ${messageOf(cause)}`;
@@ -68,7 +71,10 @@ export async function readRatings(file: string, ids: ReadonlySet<string>): Promi
     const score = SCORES.find((one) => String(one) === text.replace(/[.,]0+$/, ""));
     if (score === undefined) throw refusal(`the score "${excerpt(text, 40)}" is not a whole number from 1 to 5`);
     if (!ids.has(id)) {
-      throw refusal(`"${excerpt(id, 40)}" is no simulation of this run`, "Name the run that the sheet was made from.");
+      throw refusal(
+        `"${excerpt(id, 40)}" is not among the simulations to judge`,
+        "Name the run that the sheet was made from, with the same --benchmark, --model and --method.",
+      );
     }
     if (ratings.has(id)) throw refusal(`${id} is scored twice`, "Give one person's sheet at a time.");
     ratings.set(id, score);

@@ -18,9 +18,11 @@ export interface Observed {
   answers: Given[];
   /** `fromRight`: the prior was the true belief. */
   transitions: (Transition & { fromRight: boolean })[];
+  /** Replies that gave no one choice. */
+  unparsed: number;
 }
 
-function observeTelling(plot: Plot, telling: Telling, replies: Replies[Telling]): Observed {
+function observeTelling(plot: Plot, telling: Telling, replies: Replies[Telling]): Omit<Observed, "unparsed"> {
   const events = eventsOf(plot, telling);
   const holder = [TELLINGS[telling].holder];
   const [beliefs, reality] = [traceOf(events, [holder], plot.length), traceOf(events, [[]], plot.length)];
@@ -53,6 +55,7 @@ export function observe(probed: readonly { plot: Plot; replies: Replies }[]): Ob
     return {
       answers: told.flatMap(({ answers }) => answers.filter(({ step }) => step > shared)),
       transitions: told.flatMap(({ transitions }) => transitions.filter(({ step }) => step > shared)),
+      unparsed: TELLING_NAMES.flatMap((telling) => replies[telling].slice(shared)).filter((one) => one === null).length,
     };
   });
 }

@@ -1,6 +1,6 @@
 import { InputError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
-import { range } from "../../base/lists.js";
+import { range, sum } from "../../base/lists.js";
 import { countRules, type RuleTable } from "../../beliefs/rules.js";
 import type { Conducted } from "../../runs/conduct.js";
 import { type ModelRunOptions, type ModelSource, readModelRun, runModel, type StoredRun } from "../model-run.js";
@@ -51,7 +51,7 @@ function reportOf({ run, results, complete }: StoredRun<Label, Replies>): ProbeR
     model: run.record.models[0]?.id ?? "",
     complete,
     plots: observed.length,
-    unparsed: results.flatMap(({ output }) => Object.values(output ?? {}).flat()).filter((one) => one === null).length,
+    unparsed: sum(observed.map(({ unparsed }) => unparsed)),
     stepAccuracy: shareOf(
       observed.map(({ answers }) => answers),
       ({ value, belief }) => value === belief,
