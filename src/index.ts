@@ -63,4 +63,5 @@ export type { Batch, Logits, Network } from "./standoff/network.js";
 export { type RulesOptions, type RulesReport, standoffRules } from "./standoff/rules.js";
 export { type TrainOptions, type TrainReport, type TrainResult, trainStandoff } from "./standoff/train.js";
 export type { TuningPlan, TuningStep } from "./tuning/runner.js";
+export { makeTrainingSet, type TrainingSet, type TrainingSetOptions } from "./tuning/sets/make.js";
 export { type TuningOptions, type TuningReport, trainAdapter } from "./tuning/train.js";

@@ -36,7 +36,7 @@ def _earlier_config(folder: Path, settings: Settings) -> LoraConfig:
     for name, wanted, found in (("rank", settings.rank, config.r), ("alpha", settings.alpha, config.lora_alpha)):
         if wanted not in (None, found):
             raise InputError(f"its {name} is {found}, not {wanted}", f"Leave out --{name}.", file=folder)
-    config.inference_mode, config.lora_dropout = False, 0.0
+    config.inference_mode = False
     return config
 
 
@@ -49,6 +49,7 @@ def add_adapter(model: PreTrainedModel, settings: Settings) -> PeftModel:
     adapted = trained | {layer for layer in map(_layer_of, earlier) if layer is not None}
     config.layers_to_transform = sorted(adapted) if len(adapted) < layers else None
     config.base_model_name_or_path = None
+    config.lora_dropout = settings.dropout or 0.0
     tuned = get_peft_model(model, config)
     assert isinstance(tuned, PeftModel)
 

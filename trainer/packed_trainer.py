@@ -26,7 +26,7 @@ def training_arguments(settings: Settings, checkpoints: Path) -> SFTConfig:
         output_dir=str(checkpoints),
         learning_rate=settings.rate,
         lr_scheduler_type="linear",
-        warmup_steps=WARM_UP,
+        warmup_steps=WARM_UP if settings.warm_up is None else settings.warm_up,
         seed=settings.seed,
         use_cpu=not (gpu or torch.backends.mps.is_available()),
         bf16=gpu and torch.cuda.is_bf16_supported(including_emulation=False),

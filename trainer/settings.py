@@ -27,6 +27,9 @@ class Settings:
     epochs: float
     max_steps: int | None
     batch_tokens: int
+    batch_rows: int | None
+    warm_up: float | None
+    dropout: float | None
     max_length: int | None
     seed: int
     save_as: str
@@ -57,6 +60,9 @@ def parse_settings(argv: list[str]) -> Settings:
     add("--epochs", type=float, default=1.0)
     add("--max-steps", type=int, help="train for this many steps, whatever --epochs says")
     add("--batch-tokens", type=int, default=512, help="tokens in a step, on each device")
+    add("--batch-rows", type=int, help="rows in a step, on each device, whatever --batch-tokens says")
+    add("--warm-up", type=float, help="the share of steps over which the rate rises; default: 0.05")
+    add("--dropout", type=float, help="LoRA's dropout; default: none")
     add("--max-length", type=int, help="refuse rows of more tokens; default: the model's context")
     add("--seed", type=int, default=0)
     add("--save-as", choices=["f16", "f32"], default="f16")

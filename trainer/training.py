@@ -44,8 +44,8 @@ def prepare(settings: Settings, rows: dict[int, Row], output: Output) -> Plan:
     args = training_arguments(settings, output.checkpoints)
     devices = args.world_size
     batches = plan_batches(
-        [len(example.tokens) for example in examples],
-        batch_tokens=settings.batch_tokens,
+        [1 if settings.batch_rows else len(example.tokens) for example in examples],
+        batch_tokens=settings.batch_rows or settings.batch_tokens,
         epochs=settings.epochs,
         max_steps=settings.max_steps,
         devices=devices,

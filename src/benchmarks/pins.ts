@@ -55,6 +55,7 @@ export const TOMBENCH: DataSource = {
   repo: "zhchen18/ToMBench",
   commit: "4f491f0784ed31ef93a8837615fbc48f885cf78d",
   licence: "MIT; evaluation only",
+  evaluationOnly: true,
   files: {
     "data/Ambiguous Story Task.jsonl": "c99f365b6d3d0e982228623d4328afbafe11cf9a8da3a2838ed6c846e4f154d0",
     "data/Completion of Failed Actions.jsonl": "cb68348ef3eb53d7c6bf0e426b9279856264748b94f181ce042c91dcf56ba5af",
@@ -83,6 +84,7 @@ export const OPENTOM: DataSource = {
   repo: "seacowx/OpenToM",
   commit: "3f22b66276b2d7ca5fe573c28c79cc0d077aafc5",
   licence: "CC BY-NC 4.0; evaluation only",
+  evaluationOnly: true,
   files: {
     "data/opentom_data/attitude.json": "8c1d0cdd68d60ea6534700ae3d67436fb9a5b6c9cfab84c0d70185c9222e4047",
     "data/opentom_data/location_cg_fo.json": "4486b3a7dcc029c3e2c05a242d9e6f2e8175a08590253c4ebecc228fe4b394da",
@@ -100,6 +102,7 @@ export const SOCIALBENCH: DataSource = {
   repo: "X-PLUG/SocialBench",
   commit: "1287b67034f6c76c4b3b068c51a3a9300f85ee0a",
   licence: "none stated; evaluation only",
+  evaluationOnly: true,
   separable: true,
   files: {
     "data/self_awareness.json": { gitBlob: "3779119a9ef38fceb32cea42375c496627542dd2" },

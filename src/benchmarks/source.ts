@@ -9,6 +9,8 @@ export interface DataSource {
   repo: string;
   commit: string;
   licence: string;
+  /** No training set may be made from it. */
+  evaluationOnly?: boolean;
   /** Each file's SHA-256, or else its id in git, by its path. */
   files: Readonly<Record<string, string | { gitBlob: string }>>;
   /** Each file is of use without the others, so MENTALIZE_DATA may lack some. */

@@ -24,7 +24,7 @@ function kindOf<Report>(
   };
 }
 
-/** How `show` and `export` print the runs of `explain` and `data audit`. */
+/** How `show` and `export` print the runs of `explain` and `data audit`, and gathered replies. */
 export const EXPLAIN_KINDS = {
   probe: kindOf(
     "probe",
@@ -35,6 +35,11 @@ export const EXPLAIN_KINDS = {
     "judge",
     async (run, reading) => (await import("../evaluation/judge/judge.js")).readJudgement(run, reading),
     async (report) => (await import("./views/judgement.js")).judgementText(report),
+  ),
+  replies: kindOf(
+    "replies",
+    async (run, { store }) => (await import("../evaluation/model-rows.js")).modelRows(run, "replies", store),
+    async (rows) => (await import("../evaluation/model-rows.js")).rowLines(rows, "jsonl").join("").trimEnd(),
   ),
   audit: kindOf(
     "audit",

@@ -13,6 +13,7 @@ import { answering, type Outcome } from "./answering.js";
 import { type EvalOptions, type Plan, planOf } from "./plan.js";
 import { cellKey, EVAL, type EvalRecord, type Label, methodsOn } from "./record.js";
 import { type Report, reportOf } from "./report.js";
+import { overlapsOf } from "./trained-on.js";
 
 export interface Evaluation extends Report, Conducted {}
 
@@ -24,16 +25,18 @@ function hashOfData({ items, score, hash }: Benchmark): string {
 }
 
 function recordOf(
-  { benchmarks, methods, seed, repeats }: Plan,
+  { benchmarks, models, methods, seed, repeats }: Plan,
   subjects: readonly Identified[],
   { limit, where }: EvalOptions,
 ): EvalRecord {
+  const trainedOn = overlapsOf(benchmarks, models);
   return {
     version: VERSION,
     seed,
     repeats,
     limit,
     where,
+    ...(trainedOn.length > 0 && { trainedOn }),
     benchmarks: benchmarks.map((benchmark) => ({
       name: benchmark.name,
       items: benchmark.items.length,
@@ -45,7 +48,7 @@ function recordOf(
 }
 
 /** The data's hash already says which items were chosen. */
-const keyOf = ({ limit: _, where: __, models, ...rest }: EvalRecord): string => hashOf([rest, modelsKey(models)]);
+const keyOf = ({ limit: _, where: __, trainedOn: ___, models, ...rest }: EvalRecord): string => hashOf([rest, modelsKey(models)]);
 
 /** An item's methods come together, so that a local model can reuse its context. */
 function* tasksOf(

@@ -1,6 +1,7 @@
 import type { Where } from "../benchmarks/sample.js";
 import type { Problem, Tags } from "../problems/problem.js";
 import type { RunRecord } from "../runs/record.js";
+import type { Overlap } from "./trained-on.js";
 
 /** The kind of an evaluation's run. */
 export const EVAL = "eval";
@@ -10,6 +11,7 @@ export interface EvalRecord extends RunRecord {
   repeats: number;
   limit?: number;
   where?: Where;
+  trainedOn?: Overlap[];
 }
 
 export interface CellName {

@@ -10,6 +10,7 @@ import type { Store } from "../runs/store.js";
 import { type CellName, cellKey, type EvalRecord } from "./record.js";
 import { type Summary, summaryOf } from "./summary.js";
 import { type Scored, type Tally, talliesOf } from "./tally.js";
+import { overlapWarning } from "./trained-on.js";
 import { warningsOf } from "./warnings.js";
 
 /** The figures of one benchmark, model and method. */
@@ -83,6 +84,7 @@ function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], pa
   const { benchmark, model, method, scored, planned, unparsed, errors, calls, tokens, seconds, served, dropped } =
     tally;
   const prices = record.models.find(({ id }) => id === model)?.prices;
+  const overlaps = record.trainedOn?.filter((one) => one.benchmark === benchmark && one.model === model) ?? [];
   const { accuracy, interval, chance } = summaryOf(scored);
   const splits = by
     .map((tag) => [tag, splitOf(scored, tag)] as const)
@@ -114,7 +116,7 @@ function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], pa
       undefined,
     served,
     dropped,
-    warnings: warningsOf(tally),
+    warnings: [...overlaps.map(overlapWarning), ...warningsOf(tally)],
   };
 }
 

@@ -7,6 +7,7 @@ import { cot } from "./cot.js";
 import { ledger } from "./ledger/ledger.js";
 import type { Method } from "./method.js";
 import { perceptom } from "./perceptom.js";
+import { plainMethod } from "./plain.js";
 import { rChar } from "./r-char.js";
 import { roletom, roletomNoReasoner, roletomNoSimulator } from "./roletom.js";
 import { selfCorrection } from "./self-correction.js";
@@ -26,6 +27,7 @@ export const methods = {
   "tree-of-thought": treeOfThought,
   "self-correction": selfCorrection,
   "r-char": rChar,
+  plain: plainMethod,
 } as const satisfies Record<string, Method>;
 
 export interface NamedMethod {

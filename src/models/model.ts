@@ -106,6 +106,8 @@ export interface OpenModel extends Model {
   identify(): Promise<Readonly<Record<string, unknown>>>;
   readonly sampling: Settings;
   readonly prices?: Prices;
+  /** The keys and hashes of the stories that it was tuned on, where its folder lists them. */
+  readonly trainingStories?: readonly string[];
   /** It takes one call at a time, and is fastest when a conversation's turns come back to back. */
   readonly serial: boolean;
   close(): Promise<void>;

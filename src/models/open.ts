@@ -36,7 +36,7 @@ export interface ModelOptions extends Sampling, Preparing {
 /** Your own model. Give it an `identity` for its calls to be replayed in later runs; change that whenever it changes. */
 export type OwnModel = Model & { identity?: string };
 
-type BackEnd = Pick<OpenModel, "generate" | "identify" | "close" | "serial" | "tunedFor">;
+type BackEnd = Pick<OpenModel, "generate" | "identify" | "close" | "serial" | "tunedFor" | "trainingStories">;
 
 const choosing =
   (model: Model): Model["generate"] =>
@@ -79,7 +79,8 @@ function backEndOf(id: string, entry: ModelEntry, options: ModelOptions, names: 
   if (kind === "local") {
     const source = rest.replace(/^~(?=\/)/, homedir()); // a shell does not expand it after "local:"
     const backEnd = localBackEnd(source, { context, onPrepare: options.onPrepare, signal: options.signal });
-    return { ...backEnd, serial: true, tunedFor: tuningOf(source).tunedFor };
+    const { tunedFor, stories } = tuningOf(source);
+    return { ...backEnd, serial: true, tunedFor, trainingStories: stories };
   }
   const { generate, identify, close } = hostedBackEnd(kind, rest, { ...entry, context });
   const model = retrying(throttled(withDeadline({ id, generate }, timeout), concurrency));
@@ -110,6 +111,7 @@ export async function openModel(
     id,
     sampling,
     tunedFor: backEnd.tunedFor,
+    trainingStories: backEnd.trainingStories,
     prices: entry.prices,
     serial: backEnd.serial,
     identify: () => backEnd.identify(),

@@ -6,8 +6,10 @@ import { InputError, MentalizeError } from "../base/errors.js";
 import { checked } from "../base/shape.js";
 import { DEFAULT_MODEL } from "../models/open.js";
 import { openBaseModel } from "./base-model.js";
+import { type Preset, withPreset } from "./presets.js";
 import { findPython, type SettingUp } from "./python.js";
 import { runTrainer, type TuningResult, type Watching } from "./runner.js";
+import { lineageOf, recordLineage } from "./sets/folder.js";
 
 const Count = z.int().min(1).optional();
 const Path = z.string().min(1);
@@ -31,6 +33,11 @@ const Settings = z.object({
   maxSteps: Count,
   /** Tokens in a step, on each device. */
   batchTokens: Count,
+  /** Rows in a step, on each device, in place of `batchTokens`. */
+  batchRows: Count,
+  dropout: z.number().min(0).lt(1).optional(),
+  /** The share of the steps over which the rate rises. */
+  warmUp: z.number().min(0).lt(1).optional(),
   /** Refuse rows of more tokens. */
   maxLength: Count,
   seed: z.uint32().optional(),
@@ -43,6 +50,8 @@ const Settings = z.object({
 export interface TuningOptions extends z.input<typeof Settings>, Preparing, SettingUp, Watching {
   /** The base: `local:` and a hub repository or a folder. */
   model?: string;
+  /** A paper's settings. Those given beside it win. */
+  preset?: Preset;
   /** A Python that has the packages of trainer/requirements.txt. By default, one is set up in the cache. */
   python?: string;
 }
@@ -65,9 +74,12 @@ function rowsFileOf(data: string): string {
  * @example const { model } = await trainAdapter("rows.jsonl", { out: "adapter", epochs: 2 })
  */
 export async function trainAdapter(data: string, options: TuningOptions): Promise<TuningReport> {
-  const settings = checked(Settings, options);
+  const settings = checked(Settings, withPreset(options));
   if (settings.epochs && settings.maxSteps) throw new InputError({ problem: "give --epochs or --max-steps, not both" });
+  if (settings.batchRows && settings.batchTokens)
+    throw new InputError({ problem: "give --batch-rows or --batch-tokens, not both" });
   const file = rowsFileOf(data);
+  const lineage = await lineageOf(file, settings.fromAdapter);
   const python = await findPython(options.python);
   const base = await openBaseModel(options.model ?? DEFAULT_MODEL, options);
   const flags = { ...settings, model: base.name, revision: base.revision, weights: base.folder };
@@ -80,5 +92,6 @@ export async function trainAdapter(data: string, options: TuningOptions): Promis
 
   const result = await runTrainer(equipped, file, flags, options);
   if (!result) throw new MentalizeError("the trainer ended with no result");
+  await recordLineage(settings.out, lineage, result.resumedFrom < result.steps);
   return { model: `local:${settings.out}`, base: base.name, ...result };
 }

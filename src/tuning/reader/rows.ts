@@ -3,7 +3,7 @@ import { pick, seeded } from "../../base/random.js";
 import { answerFrom } from "../../methods/ledger/ledger.js";
 import { NOTHING, type Question, questionIn, worldIn } from "../../methods/ledger/notation.js";
 import { askedOf, type ReadStory, storyFrom } from "../../methods/ledger/reading.js";
-import { questionTurn, rulesTurn, turnsOf, WINDOW } from "../../methods/ledger/steps.js";
+import { type Line, questionTurn, rulesTurn, turnsOf, WINDOW } from "../../methods/ledger/steps.js";
 import { assistant, type Message, type Model } from "../../models/model.js";
 import type { Problem } from "../../problems/problem.js";
 import type { Asked, Scene } from "./scenes.js";
@@ -23,11 +23,14 @@ export const problemOf = ({ lines, rules }: Scene, { question, right, wrong }: A
 });
 
 /** A later ending is taught as a new window is read, so that the shared start is not paid for twice. */
-export const readingRows = ({ lines, repeated }: Scene): Row[] =>
+export const readingTurns = (lines: readonly Line[], repeated = 0): Message[][] =>
   range(Math.ceil((lines.length - repeated) / WINDOW.tuned)).map((window) => {
     const start = repeated + window * WINDOW.tuned;
-    return { messages: turnsOf(lines.slice(0, start + WINDOW.tuned), start) };
+    return turnsOf(lines.slice(0, start + WINDOW.tuned), start);
   });
+
+export const readingRows = ({ lines, repeated }: Scene): Row[] =>
+  readingTurns(lines, repeated).map((messages) => ({ messages }));
 
 export const rulesRow = (rules: string, reading: string): Row => ({ messages: [rulesTurn(rules), assistant(reading)] });
 

@@ -1,0 +1,26 @@
+import { hashOf } from "../../base/hash.js";
+import { readTrajectories } from "../../characters/synthesis/stored.js";
+import { rolePlayMessages, type Situation, type Thought, thoughtText } from "../../methods/r-char.js";
+import { assistant } from "../../models/model.js";
+import type { Origin, Source } from "./example.js";
+
+export interface Scenario {
+  situation: Situation;
+  /** Absent where the trajectory was not kept. */
+  final?: Thought;
+}
+
+export const scenariosOf = (run: string, store: string): Scenario[] =>
+  [...readTrajectories(run, { store })].flatMap((row) =>
+    row.status !== "error" && row.situation ? { situation: row.situation, final: row.final } : [],
+  );
+
+/** A character's scenarios are one story, so no character is on both sides of a split. */
+export const originOfScenario = (source: Source, situation: Situation, thought?: Thought | null): Origin => ({
+  source,
+  keys: [hashOf(situation.character)],
+  tags: { benchmark: "personas" },
+  question: hashOf(situation),
+  stories: [],
+  conversations: thought?.thinking ? [[...rolePlayMessages(situation), assistant(thoughtText(thought))]] : [],
+});
