@@ -24,7 +24,7 @@ const FONT = 'fontname="Helvetica"';
 const LABEL_POINTS = 11;
 
 /** XML allows no control characters. */
-const asXml = (text: string): string =>
+export const asXml = (text: string): string =>
   text
     .replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ")
     .replace(/[&<>"\]]/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -14,6 +14,7 @@ import { addRuns } from "./runs.js";
 import { addSecrets } from "./secrets.js";
 import { addShow } from "./show.js";
 import { addStandoff } from "./standoff.js";
+import { addStudy } from "./study.js";
 import { addSynthesize } from "./synthesize.js";
 import { addTune } from "./tune.js";
 
@@ -32,6 +33,7 @@ const COMMANDS = [
   addChat,
   addSecrets,
   addTune,
+  addStudy,
 ];
 
 /** Runs the command line, and gives the exit status. */

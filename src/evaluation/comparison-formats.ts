@@ -104,6 +104,8 @@ const MARKDOWN: Style = {
   less: "<",
 };
 
+export const markdownText = MARKDOWN.text;
+
 const LATEX_WORDS: Record<string, string> = {
   "\\": "backslash",
   "~": "asciitilde",

@@ -72,7 +72,7 @@ function standInText(output: Output | undefined, mark: string): string {
 }
 
 /** A reply of the right shape and a likely size, so that a method goes on to its next call. */
-function standIn({ messages, output, maxTokens = Infinity, typical }: Request, mark: string): Reply {
+export function standIn({ messages, output, maxTokens = Infinity, typical }: Request, mark: string): Reply {
   const text = typical ?? standInText(output, mark);
   return {
     text,

@@ -48,7 +48,8 @@ function recordOf(
 }
 
 /** The data's hash already says which items were chosen. */
-const keyOf = ({ limit: _, where: __, trainedOn: ___, models, ...rest }: EvalRecord): string => hashOf([rest, modelsKey(models)]);
+const keyOf = ({ limit: _, where: __, trainedOn: ___, models, ...rest }: EvalRecord): string =>
+  hashOf([rest, modelsKey(models)]);
 
 /** An item's methods come together, so that a local model can reuse its context. */
 function* tasksOf(

@@ -12,6 +12,7 @@ import { rChar } from "./r-char.js";
 import { roletom, roletomNoReasoner, roletomNoSimulator } from "./roletom.js";
 import { selfCorrection } from "./self-correction.js";
 import { simtom } from "./simtom.js";
+import { LEAST_TOKENS, withTokenBudget } from "./token-budget.js";
 import { treeOfThought } from "./tree-of-thought.js";
 import { zeroShot } from "./zero-shot.js";
 
@@ -46,6 +47,13 @@ export async function loadMethod(source: string | Method): Promise<NamedMethod> 
     const builtIn = Object.entries(methods).find(([, method]) => method === source);
     // What a closure holds cannot be hashed, so its results are always worked out anew. Its calls still replay.
     return builtIn ? loadMethod(builtIn[0]) : { name: source.name || "custom", method: source, hash: randomUUID() };
+  }
+  const [, budgeted, tokens] = /^(cot|roletom):(\d+)$/.exec(source) ?? [];
+  if (budgeted) {
+    if (Number(tokens) < LEAST_TOKENS)
+      throw new InputError({ problem: `${source}: give ${LEAST_TOKENS} tokens or more` });
+    const method = withTokenBudget(budgeted === "cot" ? cot : roletom, Number(tokens));
+    return { name: source, method, hash: hashOfPrompts() };
   }
   if (!isModulePath(source)) {
     const method = lookUp<Method>("method", source, methods, "For your own, give its path: ./mine.js.");

@@ -38,9 +38,11 @@ export async function answerTo(problem: Problem, messages: readonly Message[], m
   return askAnswer(model, { messages }, choices);
 }
 
+export const FINAL_ANSWER = "Now give your final answer.";
+
 /** The last turn of every method that reasons first. */
 export function finalAnswer(problem: Problem, conversation: readonly Message[], model: Model): Promise<string> {
-  const messages = [...conversation, turn("Now give your final answer.", questionOf(problem), answerAlone(problem))];
+  const messages = [...conversation, turn(FINAL_ANSWER, questionOf(problem), answerAlone(problem))];
   return answerTo(problem, messages, model);
 }
 

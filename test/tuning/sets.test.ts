@@ -91,7 +91,12 @@ describe("tune data", () => {
     const { rows, out } = await (await taught(strong, ["ledger"], benchmark)).make({ test: 0 });
     const byPrompt = new Map(rows.map((row) => [promptOf({ messages: row.messages.slice(0, -1) }), targetOf(row)]));
     const pupil = scripted((request) => byPrompt.get(promptOf(request)), { tunedFor: "ledger" });
-    const { cells } = await evaluate({ benchmarks: [benchmark], models: [pupil], methods: ["ledger"], store: scratch() });
+    const { cells } = await evaluate({
+      benchmarks: [benchmark],
+      models: [pupil],
+      methods: ["ledger"],
+      store: scratch(),
+    });
     expect(cells[0].accuracy).toBe(1);
     expect(JSON.parse(readFileSync(join(out, "set.json"), "utf8")).tunedFor).toBe("ledger");
   });
@@ -133,13 +138,21 @@ describe("tune data", () => {
 });
 
 describe("training on a set", () => {
-  const result = { rows: 1, steps: 1, tokens: 1, device: "cpu", devices: 1, resumedFrom: 0, loss: { first: 1, last: 1 } };
+  const result = {
+    rows: 1,
+    steps: 1,
+    tokens: 1,
+    device: "cpu",
+    devices: 1,
+    resumedFrom: 0,
+    loss: { first: 1, last: 1 },
+  };
 
   async function trained(data, options = {}) {
     const folder = scratch({ "base/model.safetensors": "", "out/flags": "" });
     const [python, out] = [join(folder, "python"), join(folder, "out")];
     const done = JSON.stringify({ event: "done", ...result });
-    writeFileSync(python, `#!/bin/sh\necho "$*" > ${out}/flags\necho '${done}'\n`);
+    writeFileSync(python, `#!/bin/sh\ncase "$*" in *train.py*) echo "$*" > ${out}/flags; echo '${done}';; esac\n`);
     chmodSync(python, 0o755);
     const { model } = await trainAdapter(data, { out, python, model: `local:${join(folder, "base")}`, ...options });
     return { model, out, flags: readFileSync(join(out, "flags"), "utf8") };

@@ -53,7 +53,7 @@ export interface Synthesis extends SynthesisReport, Conducted {
 const Count = z.int().min(1).optional();
 const Counts = z.object({ limit: Count, keep: Count, concurrency: Count, maxTokens: Count });
 
-async function chosenPersonas({ personas: sources, limit = Infinity, seed = 0, onNote }: SynthesisOptions) {
+export async function chosenPersonas({ personas: sources, limit = Infinity, seed = 0, onNote }: SynthesisOptions) {
   const lists: Persona[][] = [];
   for (const source of sources)
     lists.push(typeof source === "string" ? await readPersonas(source, { onWarning: onNote }) : [source]);

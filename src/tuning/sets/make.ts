@@ -87,7 +87,10 @@ async function plainThoughts(scenarios: readonly Scenario[], { model, ...options
   const kept = scenarios.flatMap(({ situation, final }) => (final ? situation : []));
   if (kept.length === 0 || !options.from?.includes("cot")) return { origins: [], paid: { calls: 0, cost: 0 } };
   if (model === undefined)
-    throw new InputError({ problem: "a synthesis holds no plain chain of thought", fix: "Name a --model to write it." });
+    throw new InputError({
+      problem: "a synthesis holds no plain chain of thought",
+      fix: "Name a --model to write it.",
+    });
   const { replies, complete, stopped, paid } = await gatherReplies(kept, { ...options, model, style: "cot" });
   options.signal?.throwIfAborted();
   if (!complete) throw new MentalizeError(stopped ?? "some replies are missing", { fix: "The same command resumes." });

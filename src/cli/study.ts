@@ -1,0 +1,114 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { sum } from "../base/lists.js";
+import type { StudyOptions } from "../studies/lab/options.js";
+import { interruptSignal } from "./interrupt.js";
+import { preparationBars, withModelSettings } from "./model-options.js";
+import {
+  amount,
+  commaList,
+  examples,
+  jsonOption,
+  limitOption,
+  positiveNumber,
+  repeated,
+  seedOption,
+  storeOption,
+  wholeNumber,
+} from "./options.js";
+import { note, print, printJson, warn } from "./output.js";
+import type { ProgressBar } from "./progress.js";
+import { withRunLimits } from "./running.js";
+
+type Flags = StudyOptions & { model?: string[]; benchmark?: string[]; dryRun?: boolean; json?: boolean };
+
+async function list(json?: boolean): Promise<void> {
+  const [{ listStudies }, { table }] = await Promise.all([import("../studies/catalog.js"), import("./table.js")]);
+  if (json) printJson(listStudies());
+  else print(table(["study", "about", "reruns"], listStudies().map(Object.values)));
+}
+
+async function dryRun(name: string, options: StudyOptions, json?: boolean): Promise<void> {
+  const { steps, warnings } = await (await import("../studies/run.js")).estimateStudy(name, options);
+  for (const warning of warnings) warn(warning);
+  if (json) return printJson({ dryRun: true, steps });
+  const [{ table }, { money, thousands }] = await Promise.all([import("./table.js"), import("./views/figures.js")]);
+  const rowOf = (title: string, some: typeof steps) => [
+    title,
+    thousands(sum(some.map(({ calls }) => calls))),
+    ...(["input", "output"] as const).map((side) =>
+      some.every(({ tokens }) => tokens) ? thousands(sum(some.map(({ tokens }) => tokens?.[side] ?? 0))) : "–",
+    ),
+    money(some.some(({ cost }) => cost === null) ? null : sum(some.map(({ cost }) => cost ?? 0))),
+    sum(some.map(({ trainings }) => trainings)),
+  ];
+  const rows = [...steps.map((step) => rowOf(step.step, [step])), rowOf("total", steps)];
+  print(table(["step", "new calls", "tokens in", "out", "cost", "trainings"], rows));
+  print("\nAn estimate: nothing was called. Replies' lengths are guessed, and calls that steps share count in each.");
+}
+
+async function run(name: string, options: StudyOptions, json?: boolean): Promise<void> {
+  const signal = interruptSignal("Interrupted. The same command resumes.");
+  const [{ runStudy }, { progressBar }] = await Promise.all([import("../studies/run.js"), import("./progress.js")]);
+  const { onPrepare, stop } = await preparationBars();
+  let bar: ProgressBar | undefined;
+  const report = await runStudy(name, {
+    ...{ ...options, signal, onPrepare, onNote: note },
+    onStep(step) {
+      bar?.stop();
+      note(step);
+      bar = progressBar(" ", "done");
+    },
+    onProgress({ done, total, resumed, replayed }) {
+      if (resumed < total) bar?.update(done, total, resumed + replayed);
+    },
+  }).finally(() => {
+    stop();
+    bar?.stop();
+  });
+  for (const warning of report.warnings) warn(warning);
+  if (json) return printJson(report);
+  const [{ table }, { paidText }] = await Promise.all([import("./table.js"), import("./views/figures.js")]);
+  const { verdictTable } = await import("../studies/report/verdicts.js");
+  for (const { title, header, rows } of [...report.tables, verdictTable(report.claims)])
+    if (rows.length > 0) print(`${title}\n${table(header, rows)}\n`);
+  print(`Charts, published figures and caveats are in ${join(report.out, "report.md")}.${paidText(report.paid)}`);
+}
+
+export function addStudy(program: Command): void {
+  const command = program
+    .command("study")
+    .description("Rerun an experiment of the papers, beside the published figures")
+    .argument("[name]", "without one, lists them")
+    .option("--model <model>", "the model studied, and tuned; some studies take several", repeated)
+    .option("--teacher <model>", "writes the training data (default: the model)")
+    .option("--judge <model>", "scores simulations, or judges a synthesis")
+    .option("--ratings <file>", "simulator-scores: a sheet that people have filled in")
+    .option("--tuned <model>", "a model that R-CHAR has tuned already")
+    .option("--benchmark <a,b>", "names or files, in place of the paper's", commaList)
+    .addOption(limitOption())
+    .option("--repeats <n>", "splits, runs or seeds", wholeNumber(1, 1000))
+    .option("--personas <file>", "to synthesize from; repeatable", repeated)
+    .option("--persona-limit <n>", "take a seeded sample of the personas", wholeNumber(1))
+    .option("--depth <n>", "as for synthesize", wholeNumber(1, 100))
+    .option("--samples <n>", "as for synthesize", wholeNumber(1, 100))
+    .option("--threshold <score>", "as for synthesize", amount)
+    .option("--reply-tokens <n>", "as for synthesize", wholeNumber(16))
+    .option("--epochs <x>", "as for tune train", positiveNumber)
+    .option("--max-steps <n>", "as for tune train; in standoff, the batches", wholeNumber(1))
+    .option("--batch-tokens <n>", "as for tune train", wholeNumber(1))
+    .option("--top-layers <n>", "as for tune train", wholeNumber(1))
+    .option("--python <path>", "as for tune train")
+    .option("--paper", "standoff: the paper's budget")
+    .option("--out <dir>", "the report's folder (default: studies/NAME in the store's)")
+    .option("--dry-run", "estimate calls, tokens, cost and trainings, and call nothing")
+    .addOption(seedOption("samples, splits, decoding and training"));
+  withModelSettings(withRunLimits(command))
+    .addOption(storeOption())
+    .addOption(jsonOption())
+    .addHelpText("after", examples("study", "study token-scaling --model openai:gpt-4o-mini --limit 100 --dry-run"))
+    .action((name: string | undefined, { model, benchmark, dryRun: dry, json, ...flags }: Flags) => {
+      if (name === undefined) return list(json);
+      return (dry ? dryRun : run)(name, { ...flags, models: model, benchmarks: benchmark }, json);
+    });
+}

@@ -1,0 +1,121 @@
+import { fileURLToPath } from "node:url";
+import { InputError } from "../../base/errors.js";
+import { distinct } from "../../base/lists.js";
+import type { RuleTable } from "../../beliefs/rules.js";
+import type { Benchmark } from "../../benchmarks/benchmark.js";
+import { loadBenchmark } from "../../benchmarks/catalog.js";
+import type { SynthesisReport } from "../../characters/synthesis/report.js";
+import type { Marks } from "../../characters/synthesis/scores.js";
+import type { GivenSettings } from "../../characters/synthesis/settings.js";
+import type { JudgedCell } from "../../evaluation/judge/judge.js";
+import type { ModelSource } from "../../evaluation/model-run.js";
+import type { ReplyStyle } from "../../evaluation/replies.js";
+import type { Cell } from "../../evaluation/report.js";
+import type { ResultRow } from "../../evaluation/stored.js";
+import type { Scored } from "../../evaluation/tally.js";
+import type { Situation, Thought } from "../../methods/r-char.js";
+import { DEFAULT_MODEL } from "../../models/open.js";
+import type { Item } from "../../problems/problem.js";
+import type { TrainOptions, TrainReport } from "../../standoff/train.js";
+import { openBaseModel } from "../../tuning/base-model.js";
+import type { Preset } from "../../tuning/presets.js";
+import { findPython } from "../../tuning/python.js";
+import { refuseEvaluationOnly } from "../../tuning/sets/from-evaluation.js";
+import type { TrainingSetOptions } from "../../tuning/sets/make.js";
+import type { StudyOptions } from "./options.js";
+
+const EXAMPLE_PERSONAS = fileURLToPath(new URL("../../../examples/personas.json", import.meta.url));
+
+export type Result = Scored & Pick<ResultRow, "tokens" | "seconds" | "reason" | "earlier" | "status">;
+
+/** One cell of an evaluation, under the name that the study gives it. */
+export interface Measured extends Cell {
+  run: string;
+  system: string;
+  results: Result[];
+}
+
+export interface Trial {
+  benchmarks: readonly Benchmark[];
+  methods: readonly string[];
+  /** By default, all those studied. */
+  models?: readonly ModelSource[];
+  /** By default the method's name, with the model's where there are several. */
+  system?: string;
+  /** The user's own wins. */
+  temperature?: number;
+  repeats?: number;
+}
+
+export type Recipe = Pick<TrainingSetOptions, "from" | "mix" | "keep" | "model"> & { preset: Preset };
+export type Judged = JudgedCell & { scores: { item: string; storyKey: string; score: number }[] };
+export type Synthesized = SynthesisReport & { marks: Marks[] };
+export type Trained = TrainReport & { hiddenRules: RuleTable };
+
+export const idOf = (model: ModelSource): string => (typeof model === "string" ? model : model.id);
+
+/** What a study can have done. One lab does it, and another only says what it would cost. */
+export abstract class Lab {
+  readonly models: readonly ModelSource[];
+  readonly seed: number;
+  readonly warnings = new Set<string>();
+
+  constructor(readonly options: StudyOptions) {
+    this.models = distinct(options.models ?? [DEFAULT_MODEL]);
+    this.seed = options.seed ?? 0;
+  }
+
+  get model(): ModelSource {
+    if (this.models.length > 1) throw new InputError({ problem: "this study takes one --model" });
+    return this.models[0] as ModelSource;
+  }
+
+  get teacher(): ModelSource {
+    return this.options.teacher ?? this.model;
+  }
+
+  protected get personas() {
+    if (!this.options.personas) this.warnings.add("No --personas were given, so the four examples stand in.");
+    return this.options.personas ?? [EXAMPLE_PERSONAS];
+  }
+
+  /** The user's benchmarks, or else these. The sample is of the items that are `wanted`. */
+  async benchmarks(usual: readonly string[], wanted: (item: Item) => boolean = () => true): Promise<Benchmark[]> {
+    const loaded: Benchmark[] = [];
+    for (const source of distinct(this.options.benchmarks ?? usual)) {
+      // The limit also tells a generator how many to make.
+      const sample = await loadBenchmark(source, this.options);
+      const whole = sample.items.every(wanted)
+        ? sample
+        : await loadBenchmark(source, { ...this.options, limit: undefined });
+      const items = whole.items.filter(wanted);
+      if (items.length > 0)
+        loaded.push(whole === sample ? sample : await loadBenchmark({ ...whole, items }, this.options));
+    }
+    for (const note of loaded.flatMap(({ notes }) => notes ?? [])) this.warnings.add(note);
+    return loaded;
+  }
+
+  /** Finds what would stop a training, before its data is paid for. */
+  async checkTuning(benchmarks: readonly Benchmark[] = []): Promise<void> {
+    for (const { name, items } of benchmarks) refuseEvaluationOnly(name, items);
+    const base = idOf(this.model);
+    if (this.options.train) return;
+    if (!base.startsWith("local:"))
+      throw new InputError({ problem: "this study tunes --model, which must be local:", fix: "Any can be --teacher." });
+    await this.checkTrainer(base);
+  }
+
+  protected async checkTrainer(base: string): Promise<void> {
+    await findPython(this.options.python);
+    await openBaseModel(base, this.options);
+  }
+
+  abstract evaluate(trial: Trial): Promise<Measured[]>;
+  /** Tunes the model on all that the runs hold. */
+  abstract tune(name: string, runs: readonly string[], recipe: Recipe): Promise<ModelSource>;
+  abstract synthesize(settings: GivenSettings): Promise<Synthesized[]>;
+  abstract judge(simulated: readonly Measured[], judge: ModelSource): Promise<Judged[]>;
+  abstract reply(situations: readonly Situation[], model: ModelSource, style: ReplyStyle): Promise<(Thought | null)[]>;
+  abstract standoff(training: TrainOptions): Promise<Trained[]>;
+}

@@ -1,0 +1,138 @@
+import { join } from "node:path";
+import { MentalizeError } from "../../base/errors.js";
+import { hashOf } from "../../base/hash.js";
+import { groupBy } from "../../base/lists.js";
+import { marksOf } from "../../characters/synthesis/scores.js";
+import type { GivenSettings } from "../../characters/synthesis/settings.js";
+import { readTrajectories } from "../../characters/synthesis/stored.js";
+import { synthesize } from "../../characters/synthesis/synthesize.js";
+import { evaluate } from "../../evaluation/evaluate.js";
+import { judgeSimulations } from "../../evaluation/judge/judge.js";
+import type { Graded } from "../../evaluation/judge/scoring.js";
+import type { SimulationLabel } from "../../evaluation/judge/simulations.js";
+import { type ModelSource, readModelRun } from "../../evaluation/model-run.js";
+import { cellKey } from "../../evaluation/record.js";
+import { gatherReplies, type ReplyStyle } from "../../evaluation/replies.js";
+import { type ResultRow, readResults } from "../../evaluation/stored.js";
+import type { Situation } from "../../methods/r-char.js";
+import type { Conducted } from "../../runs/conduct.js";
+import { DEFAULT_STORE } from "../../runs/store.js";
+import { standoffRules } from "../../standoff/rules.js";
+import { type TrainOptions, trainStandoff } from "../../standoff/train.js";
+import { makeTrainingSet } from "../../tuning/sets/make.js";
+import { trainAdapter } from "../../tuning/train.js";
+import { idOf, Lab, type Measured, type Recipe, type Result, type Trial } from "./lab.js";
+
+const resultOf = ({ trace: _, readings: __, ...row }: ResultRow): Result => ({
+  ...row,
+  score: row.score as number, // only a complete run is read
+  content: "",
+});
+
+/** Does each step as a stored run, so that the same study resumes. The steps share one budget. */
+export class WorkingLab extends Lab {
+  readonly store = this.options.store ?? DEFAULT_STORE;
+  readonly paid = { calls: 0, cost: 0 };
+  readonly steps: { step: string; run: string }[] = [];
+
+  #start(step: string) {
+    const { maxCalls, maxCost, signal, onStep } = this.options;
+    signal?.throwIfAborted();
+    onStep?.(step);
+    const { limit: _, repeats: __, out: ___, judge: ____, onNote: _____, ...shared } = this.options;
+    const left = (limit: number | undefined, spent: number) => limit && Math.max(0, limit - spent);
+    return { ...shared, maxCalls: left(maxCalls, this.paid.calls), maxCost: left(maxCost, this.paid.cost) };
+  }
+
+  #finish(step: string, ending: Conducted & { run: string; complete: boolean }, warnings: readonly string[] = []) {
+    this.paid.calls += ending.paid.calls;
+    this.paid.cost += ending.paid.cost;
+    this.options.signal?.throwIfAborted();
+    if (!ending.complete) {
+      const fix = `All that is done is kept: the same command${this.options.fresh ? ", without --fresh," : ""} resumes.`;
+      const cause = ending.stopped ?? warnings.find((text) => text.includes("no reply")) ?? "some replies are missing";
+      throw new MentalizeError(`${step}: run ${ending.run} is incomplete: ${cause}`, { fix });
+    }
+    this.steps.push({ step, run: ending.run });
+    for (const warning of warnings) this.warnings.add(warning);
+  }
+
+  async evaluate({ models = this.models, system, temperature, ...trial }: Trial): Promise<Measured[]> {
+    const step = `${system ?? trial.methods.join(", ")} on ${trial.benchmarks.map(({ name }) => name).join(", ")}`;
+    const shared = this.#start(step);
+    const report = await evaluate({ ...shared, ...trial, models, temperature: shared.temperature ?? temperature });
+    const cells = report.cells.map((cell) => ({
+      ...cell,
+      system: system ?? (models.length > 1 ? `${cell.model}, ${cell.method}` : cell.method),
+    }));
+    const warnings = cells.flatMap((cell) =>
+      cell.warnings.map((text) => `${cell.system} on ${cell.benchmark}: ${text}`),
+    );
+    this.#finish(step, report, warnings);
+    const rows = groupBy(readResults(report.run, shared), cellKey);
+    return cells.map((cell) => ({ ...cell, run: report.run, results: (rows.get(cellKey(cell)) ?? []).map(resultOf) }));
+  }
+
+  async tune(name: string, runs: readonly string[], { preset, ...recipe }: Recipe): Promise<ModelSource> {
+    const step = `tuning: ${name}`;
+    const shared = this.#start(step);
+    const folder = join(this.store, "tuning");
+    const out = join(folder, `set-${hashOf([runs, recipe.from, recipe.mix, recipe.keep, this.seed]).slice(0, 12)}`);
+    const set = await makeTrainingSet(runs, { ...shared, ...recipe, test: 0, out });
+    const { epochs, maxSteps, topLayers, batchTokens, train = trainAdapter } = shared;
+    const settings = { model: idOf(this.model), preset, epochs, maxSteps, topLayers, batchTokens, seed: this.seed };
+    // Named by its rows and settings, so that studies share an adapter.
+    const adapter = join(folder, `adapter-${hashOf([set.hash, settings]).slice(0, 12)}`);
+    const { python, fresh, signal, onPrepare, onNote, onProgress } = this.options;
+    const { model } = await train(out, {
+      ...{ ...settings, out: adapter, python, fresh, signal, onPrepare, onNote },
+      onStep: ({ step: done, steps }) => onProgress?.({ run: adapter, done, total: steps, resumed: 0, replayed: 0 }),
+    });
+    const warnings = set.warnings.map((text) => `${step}: ${text}`);
+    this.#finish(`${step}, on ${set.train.rows} rows`, { paid: set.paid, run: idOf(model), complete: true }, warnings);
+    return model;
+  }
+
+  async synthesize(settings: GivenSettings) {
+    const step = `synthesis: ${settings.ablation ?? "r-char"}`;
+    const { judge, personaLimit: limit } = this.options;
+    const given = { personas: this.personas, model: this.teacher, judge, limit };
+    const report = await synthesize({ ...this.#start(step), ...given, ...settings });
+    const warnings = report.warnings.map((text) => `${step}: ${text}`);
+    this.#finish(step, report, warnings);
+    const rows = [...readTrajectories(report.run, this)];
+    return [{ ...report, marks: rows.flatMap((row) => (row.status === "error" ? [] : marksOf(row.persona, row))) }];
+  }
+
+  async judge([first]: readonly Measured[], judge: ModelSource) {
+    const step = `judging by ${idOf(judge)}`;
+    const judgement = await judgeSimulations(first?.run ?? "", { ...this.#start(step), judge });
+    this.#finish(step, judgement);
+    const { results } = await readModelRun<SimulationLabel, Graded>(judgement.run, "judge", this.store);
+    return judgement.cells.map((cell) => ({
+      ...cell,
+      scores: results.flatMap(({ label, output }) =>
+        cellKey(label) === cellKey(cell) && output?.score ? { ...label, score: output.score } : [],
+      ),
+    }));
+  }
+
+  async reply(situations: readonly Situation[], model: ModelSource, style: ReplyStyle) {
+    const step = `${style} replies of ${idOf(model)}`;
+    const gathered = await gatherReplies(situations, { ...this.#start(step), model, style });
+    this.#finish(step, gathered);
+    return gathered.replies;
+  }
+
+  async standoff(training: TrainOptions) {
+    const variant = (["swap", "shift", "leaky"] as const).filter((name) => training[name]);
+    const step = `training ${[...(training.networks ?? []), ...variant].join(", ")}`;
+    const { store, seed, fresh, signal, paper, maxSteps: batches, onProgress } = this.#start(step);
+    const report = await trainStandoff({
+      ...{ store, seed, fresh, signal, paper, batches, ...training },
+      onProgress: (done, total, resumed) => onProgress?.({ run: step, done, total, resumed, replayed: 0 }),
+    });
+    this.steps.push({ step, run: report.run });
+    return [{ ...report, hiddenRules: standoffRules({ run: report.run, store, vision: 0 }).rules }];
+  }
+}

@@ -1,0 +1,58 @@
+import { groupBy } from "../../base/lists.js";
+import type { Marks } from "../../characters/synthesis/scores.js";
+import type { Synthesized } from "../lab/lab.js";
+import { fixed, points } from "../report/figures.js";
+import { study } from "../study.js";
+
+/** By persona, from the winners' new critiques. */
+function afreshAgainst(side: "first" | "control", marks: readonly Marks[]): number[][] {
+  const pairs = marks.flatMap(({ persona, afresh }) => (afresh ? { persona, gain: afresh.guided - afresh[side] } : []));
+  return [...groupBy(pairs, ({ persona }) => persona).values()].map((own) => own.map(({ gain }) => gain));
+}
+
+export const rounds = study({
+  about: "The judge's score by round of synthesis, against as many unguided samples",
+  covers: "R-CHAR's Table 1 and its gain over four rounds",
+  published: [
+    "The mean score rose 35.28% over four rounds. Of 2,678 scenarios, 1,986 were kept (74%).",
+    "Table 1 has 1,426 personas: RoleBench 95 Western and 5 Chinese; CROSS 126; PersonaHub 200 general, 200 NPCs, and, with scenarios, 400 reasoning and 400 instruction.",
+  ],
+  caveats: [
+    "The best of many noisy scores rises even where guidance is useless. So the claims use new critiques of the winners, and the control, which the paper lacks.",
+    "The scores are a model's, and by default it judges its own writing. Their scaling, (mean − 1) / 4, is ours.",
+  ],
+  gather: (lab) => lab.synthesize({ control: true }),
+  report(runs) {
+    const { scores, marks, record, scenarios, kept, dropped, unparsed, calls } = runs[0] as Synthesized;
+    const curves = scores?.control ? Object.entries({ guided: scores.guided, unguided: scores.control }) : [];
+    const numbers = scores?.guided.byRound.map((_, index) => `round ${index + 1}`) ?? [];
+    return {
+      tables: [
+        {
+          title: `The mean of each round's best score, from 0 to 1, on ${scores?.trajectories ?? 0} scenarios`,
+          header: ["samples", ...numbers, "gain (%)"],
+          rows: curves.map(([name, { byRound, gain }]) => [
+            name,
+            ...byRound.map((score) => fixed(score, 3)),
+            points(gain),
+          ]),
+        },
+        {
+          title: "The synthesis",
+          header: ["personas", "scenarios", "kept", "dropped", "unparsed", "calls"],
+          rows: [[record.benchmarks[0]?.items ?? 0, scenarios, kept, dropped, unparsed, calls]],
+        },
+      ],
+      charts: [
+        {
+          ...{ kind: "lines", title: "Score by round", x: "Round", y: "Mean of the round's best score" },
+          marks: curves.flatMap(([series, { byRound }]) => byRound.map((y, index) => ({ series, x: index + 1, y }))),
+        },
+      ],
+      claims: [
+        { claim: "the guided rounds beat the first round", differences: afreshAgainst("first", marks) },
+        { claim: "the guided rounds beat as many unguided samples", differences: afreshAgainst("control", marks) },
+      ],
+    };
+  },
+});

@@ -1,0 +1,111 @@
+import { groupBy } from "../../base/lists.js";
+import { ABLATIONS } from "../../characters/synthesis/settings.js";
+import type { Measured, Result } from "../lab/lab.js";
+import {
+  beats,
+  costTable,
+  type Part,
+  pairedClaim,
+  points,
+  resultsOf,
+  scoreBars,
+  scoreTable,
+} from "../report/figures.js";
+import { type Findings, study } from "../study.js";
+import { OTHER_AVERAGES, TABLE_2, TABLE_10 } from "./published.js";
+import { BASE, baseAndRChar, R_CHAR, SYSTEMS } from "./systems.js";
+
+const BASELINES = ["cot", "tree-of-thought", "self-correction"];
+const TUNED_COT = "cot, tuned";
+const preset = "r-char";
+
+const CAVEATS = [
+  SYSTEMS,
+  "The published gain is all in long memory: without it, R-CHAR averages 63.50 and the base 63.45. Long is 40 turns or more here; the paper does not say. Check the warnings for cut-off replies before crediting the method.",
+  "Avg is the unweighted mean of nine columns, and needs all nine. The claims are tested over items, so large columns count for more.",
+  "An unreadable reply scores 0 here, where SocialBench's own script leaves it out. Thinking is never scored.",
+];
+
+const isLongMemory = ({ tags }: Result) => tags.column === "CM Long";
+
+const byColumn = (cells: readonly Measured[]): Part[] =>
+  cells.flatMap(({ system, benchmark, results }) =>
+    [...groupBy(results, ({ tags }) => tags.column)].map(([column, own]) => ({
+      system,
+      benchmark: cells.some((other) => other.benchmark !== benchmark)
+        ? `${benchmark} ${column ?? ""}`
+        : String(column ?? benchmark),
+      results: own,
+    })),
+  );
+
+function findingsOf(cells: readonly Measured[], others: readonly string[], onMemory: string): Findings {
+  const within = (part: string, has: (result: Result) => boolean) =>
+    pairedClaim(
+      `${R_CHAR} beats ${onMemory} ${part}`,
+      resultsOf(cells, R_CHAR).filter(has),
+      resultsOf(cells, onMemory),
+    );
+  const rows = cells.map(({ system, benchmark, accuracy, measures }) => [
+    system,
+    benchmark,
+    points(measures.Avg),
+    points(accuracy),
+  ]);
+  return {
+    tables: [
+      scoreTable(byColumn(cells)),
+      { title: "Averages, in %", header: ["system", "benchmark", "Avg of nine columns", "mean over items"], rows },
+      costTable(cells),
+    ],
+    charts: [scoreBars("Score by column", byColumn(cells))],
+    claims: [
+      ...beats(cells, R_CHAR, others),
+      within("on long memory", isLongMemory),
+      within("outside long memory", (result) => !isLongMemory(result)),
+    ],
+  };
+}
+
+export const socialbench = study({
+  about: "R-CHAR against its baselines on SocialBench",
+  covers: "R-CHAR's Tables 2 and 3",
+  published: [TABLE_2, OTHER_AVERAGES],
+  caveats: [...CAVEATS, "The paper gives no settings for the tree or for self-correction, so they are ours."],
+  async gather(lab) {
+    const benchmarks = await lab.benchmarks(["socialbench"]);
+    const cells = await baseAndRChar(lab, { benchmarks });
+    return [...cells, ...(await lab.evaluate({ benchmarks, methods: BASELINES, repeats: lab.options.repeats }))];
+  },
+  report: (cells) => findingsOf(cells, [BASE, ...BASELINES], BASE),
+});
+
+export const ablations = study({
+  about: "R-CHAR without each of its parts, and tuning on plain chain of thought",
+  covers: "R-CHAR's Tables 7, 8 and 10",
+  published: [TABLE_10, "Table 8, long memory in %: CoT 31.7, CoT with tuning 45.0, R-CHAR 68.6."],
+  caveats: [
+    ...CAVEATS,
+    "The two ablations with no score to filter by are sampled down to the full set's size. Tests do not cover the luck of a training.",
+  ],
+  async gather(lab) {
+    const trial = { benchmarks: await lab.benchmarks(["socialbench"]), repeats: lab.options.repeats };
+    await lab.checkTuning();
+    const [full] = await lab.synthesize({});
+    const runs = full ? [full.run] : [];
+    const tuned = new Map([[R_CHAR, await lab.tune(R_CHAR, runs, { preset })]]);
+    for (const ablation of ABLATIONS) {
+      const own = (await lab.synthesize({ ablation })).map(({ run }) => run);
+      tuned.set(
+        ablation,
+        await lab.tune(ablation, own, { preset, keep: ablation === "no-hs" ? undefined : full?.kept }),
+      );
+    }
+    tuned.set(TUNED_COT, await lab.tune(TUNED_COT, runs, { preset, from: ["cot"], model: lab.teacher }));
+    const cells = await lab.evaluate({ ...trial, methods: ["cot"] });
+    for (const [system, model] of tuned)
+      cells.push(...(await lab.evaluate({ ...trial, methods: ["r-char"], models: [model], system })));
+    return cells;
+  },
+  report: (cells) => findingsOf(cells, [...ABLATIONS, TUNED_COT, "cot"], TUNED_COT),
+});

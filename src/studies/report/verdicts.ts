@@ -1,0 +1,44 @@
+import { meanOrNull } from "../../benchmarks/benchmark.js";
+import { differenceInterval, type Interval } from "../../stats/intervals.js";
+import { holm, signFlipTest } from "../../stats/tests.js";
+import type { Claim, Table } from "../study.js";
+import { bracketed, points } from "./figures.js";
+
+const LEVEL = 0.05;
+
+export interface Verdict {
+  claim: string;
+  /** "not shown" is no evidence that the effect is absent. "untested" had no pairs. */
+  verdict: "held" | "reversed" | "not shown" | "untested";
+  pairs: number;
+  difference: number | null;
+  interval: Interval | null;
+  /** By Holm's method, over the study's tested claims. */
+  correctedP: number | null;
+}
+
+export function verdictsOf(claims: readonly Claim[]): Verdict[] {
+  const tested = claims.filter(({ differences }) => differences.length > 0);
+  const corrected = holm(tested.map(({ differences }) => signFlipTest(differences)));
+  return claims.map((one) => {
+    const { claim, differences } = one;
+    const correctedP = corrected[tested.indexOf(one)] ?? null;
+    const difference = meanOrNull(differences.flat());
+    const found = (difference ?? 0) > 0 ? "held" : "reversed";
+    const verdict = correctedP === null ? "untested" : correctedP < LEVEL ? found : "not shown";
+    const interval = differenceInterval(differences);
+    return { claim, verdict, pairs: differences.flat().length, difference, interval, correctedP };
+  });
+}
+
+const pText = (p: number | null): string => (p === null ? "–" : p < 0.001 ? "<0.001" : p.toFixed(3));
+
+export const verdictTable = (verdicts: readonly Verdict[]): Table => ({
+  title: "Claims",
+  header: ["claim", "verdict", "pairs", "difference (points)", "corrected p"],
+  rows: verdicts.map(({ claim, verdict, pairs, difference, interval, correctedP }) => [
+    ...[claim, verdict, pairs],
+    points(difference) + bracketed(interval),
+    pText(correctedP),
+  ]),
+});

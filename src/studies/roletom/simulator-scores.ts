@@ -1,0 +1,67 @@
+import { InputError } from "../../base/errors.js";
+import { meanOrNull } from "../../benchmarks/benchmark.js";
+import { cellKey } from "../../evaluation/record.js";
+import { byStory } from "../../evaluation/summary.js";
+import { bracketed, fixed } from "../report/figures.js";
+import { study } from "../study.js";
+import { BENCHMARKS, TABLE_3 } from "./published.js";
+
+const twoDigits = (value: number | null | undefined) => fixed(value, 2);
+
+export const simulatorScores = study({
+  about: "A judge's scores of RoleToM's simulations",
+  covers: "RoleToM's Table 3",
+  published: [TABLE_3],
+  caveats: [
+    "The paper gives no rubric and no agreement figure. Ours runs from 1 to 5; at 3, errors leave the asked belief intact. The claim's difference is a share of the way from 3 to 5.",
+    "The judge is a model. For people's scores, fill in the sheet of `explain RUN --sheet`, and give it as --ratings.",
+  ],
+  async gather(lab) {
+    const { judge } = lab.options;
+    if (!judge) throw new InputError({ problem: "this study needs a --judge", fix: "The paper's is openai:gpt-4o." });
+    const cells = await lab.evaluate({ benchmarks: await lab.benchmarks(BENCHMARKS), methods: ["roletom"] });
+    return (await lab.judge(cells, judge)).map((judged) => {
+      const { results = [] } = cells.find((cell) => cellKey(cell) === cellKey(judged)) ?? {};
+      const falseBeliefs = new Set(results.filter(({ tags }) => tags.belief === "false").map(({ item }) => item));
+      const onFalse = judged.scores.filter(({ item }) => falseBeliefs.has(item)).map(({ score }) => score);
+      return { ...judged, falseBelief: meanOrNull(onFalse) };
+    });
+  },
+  report: (cells) => ({
+    tables: [
+      {
+        title: "Mean score from 1 to 5, with 95% intervals by story",
+        header: [
+          "model",
+          "benchmark",
+          "n",
+          "unparsed",
+          "judge",
+          "on false beliefs",
+          "r with true steps",
+          "people",
+          "kappa",
+        ],
+        rows: cells.map(({ model, benchmark, n, unparsed, mean, interval, falseBelief, againstTruth, people }) => [
+          ...[model, benchmark, n, unparsed, twoDigits(mean) + bracketed(interval, twoDigits)],
+          ...[falseBelief, againstTruth.correlation, people?.peopleMean, people?.kappa].map(twoDigits),
+        ]),
+      },
+    ],
+    charts: [
+      {
+        ...{ kind: "bars", title: "The judge's scores of simulations", y: "Mean score (1 to 5), with 95% intervals" },
+        marks: cells.map(({ model, benchmark, mean, interval }) => ({
+          series: model,
+          x: benchmark,
+          y: mean,
+          interval,
+        })),
+      },
+    ],
+    claims: cells.map(({ model, benchmark, scores }) => ({
+      claim: `the simulations of ${model} on ${benchmark} score above 3`,
+      differences: byStory(scores.map(({ storyKey, score }) => ({ storyKey, score: (score - 3) / 2 }))),
+    })),
+  }),
+});

@@ -1,0 +1,215 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { seeded } from "../../src/base/random.js";
+import { plotSvg } from "../../src/charts/plot.js";
+import { ask, estimateStudy, listStudies, runStudy } from "../../src/index.js";
+import { verdictsOf } from "../../src/studies/report/verdicts.js";
+import { publishedSpread } from "../../src/studies/roletom/published.js";
+import { standoff } from "../../src/studies/standoff.js";
+import { cli, parseLines, scratch } from "../support/cli.js";
+import { answerer, fieldOf, rings, storyIn, teacher } from "../support/planted.js";
+import { promptOf, scripted } from "../support/scripted.js";
+
+const coin = (...keys) => seeded(...keys)() < 0.5;
+const right = (id) => answerer(() => true, { id });
+const wrong = (id) => answerer(() => false, { id });
+const guessing = (id) => answerer((request) => coin(id, promptOf(request)), { id });
+const says = (text) => (request) => promptOf(request).includes(text);
+
+const run = (name, options) => runStudy(name, { store: scratch(), ...options });
+const verdicts = (claims) => [...new Set(claims.map(({ verdict }) => verdict))];
+const rowsIn = (set) => parseLines(readFileSync(join(set, "train.jsonl"), "utf8"));
+const read = ({ out }, name) => readFileSync(join(out, name), "utf8");
+
+/** A pupil that learns from reasons, and only for stories that it has not met. */
+async function learning(set, { out }) {
+  const met = rowsIn(set).map(({ messages }) => messages[0].content);
+  const hadReasons = rowsIn(set).every(says("I saw it."));
+  return { model: answerer(({ messages }) => hadReasons && !met.includes(messages[0].content), { id: out }) };
+}
+
+const tuning = (isPlanted, ...benchmarks) => ({
+  ...{ benchmarks, repeats: 1, teacher: right("teacher") },
+  models: [isPlanted ? wrong("base") : guessing("base")],
+  train: isPlanted ? learning : async (set) => ({ model: guessing(JSON.stringify(rowsIn(set))) }),
+});
+
+const pair = (isPlanted, benchmark) => ({
+  benchmarks: [benchmark],
+  ...(isPlanted ? { models: [wrong("base")], tuned: right("tuned") } : { models: [guessing("base")], tuned: guessing("tuned") }),
+});
+
+const social = rings(16, "social", (index) => ({ tags: { column: index < 8 ? "CM Long" : "Pos." } }));
+const replying = (id, answerTo) => scripted((request) => `<think>Hm.</think><answer>${answerTo(request)}</answer>`, { id });
+
+/** It needs 200 tokens to reason, and answers from what it wrote. */
+function longWinded(isRight) {
+  const usual = answerer(isRight);
+  return scripted((request) => (request.maxTokens < 200 ? { text: "CUT", stop: "length" } : usual.generate(request)));
+}
+
+const SETUPS = {
+  roletom(isPlanted) {
+    const hasBoth = (request) => says("Do not answer yet")(request) && says("restated in full")(request);
+    return { benchmarks: [rings(10)], models: [isPlanted ? answerer(hasBoth) : guessing("one")] };
+  },
+  "simulator-scores": (isPlanted) => ({
+    ...{ benchmarks: [rings(8)], models: [right("one")] },
+    judge: scripted((request) => ({ reason: "So.", score: isPlanted || storyIn(request) % 2 ? 4 : 2 })),
+  }),
+  "token-scaling": (isPlanted) => ({
+    benchmarks: [rings(8)],
+    models: [longWinded((request) => (isPlanted ? !says("CUT")(request) : coin(promptOf(request))))],
+  }),
+  "data-mixture": (isPlanted) => tuning(isPlanted, rings(20)),
+  transfer: (isPlanted) => tuning(isPlanted, rings(8, "one"), rings(8, "other")),
+  splits: (isPlanted) => ({ ...tuning(isPlanted, rings(20)), repeats: 2 }),
+  socialbench: (isPlanted) => pair(isPlanted, social),
+  "r-char-ablations"(isPlanted) {
+    let trainings = 0;
+    const pupil = () => (!isPlanted ? guessing : trainings === 1 ? right : wrong)(`tuned ${trainings}`);
+    return {
+      ...{ ...pair(isPlanted, social), teacher: teacher(), personas: [{ description: "A cook." }], depth: 1, samples: 1 },
+      async train() {
+        trainings++;
+        return { model: pupil() };
+      },
+    };
+  },
+  lengths: (isPlanted) =>
+    pair(isPlanted, rings(12, "long", (index) => ({ problem: { persona: "Old. ".repeat(index < 8 ? 1700 : 1) } }))),
+  "score-per-token": (isPlanted) => pair(isPlanted, rings(8)),
+  "length-bias": (isPlanted) => ({
+    benchmarks: [rings(8, "open", () => ({ problem: { choices: undefined, answerForm: "reply" }, gold: '["box"]' }))],
+    models: [replying("base", () => "In the box.")],
+    tuned: replying("tuned", (request) => (isPlanted || storyIn(request) % 2 ? "In the box, or else the vase." : "Box.")),
+  }),
+  rounds: (isPlanted) => ({
+    personas: [1, 2, 3, 4, 5, 6, 7].map((number) => ({ description: `Cook ${number}.`, scenario: "Noon." })),
+    models: [teacher((prompt) => ((isPlanted ? prompt.includes("But why?") : coin(prompt)) ? 5 : 3))],
+    ...{ depth: 2, samples: 1 },
+  }),
+  "risk-choice"(isPlanted) {
+    const inCharacter = (request) => (says("economist")(request) === says("A. Toss")(request) ? "A" : "B");
+    const pick = isPlanted ? inCharacter : () => "A";
+    return { models: [replying("base", pick)], tuned: replying("tuned", pick) };
+  },
+};
+
+describe.each(Object.entries(SETUPS))("study %s", (name, setUp) => {
+  it("finds a planted effect", async () => {
+    const report = await run(name, setUp(true));
+    expect(verdicts(report.claims)).toEqual(["held"]);
+    expect(read(report, "chart-1.svg")).not.toMatch(/NaN|undefined|Infinity/);
+  });
+
+  it("finds none where there is none", async () =>
+    expect(verdicts((await run(name, setUp(false))).claims)).toEqual(["not shown"]));
+});
+
+describe("the studies that count and gather", () => {
+  it("counts correct and usable examples", async () => {
+    const model = answerer((request) => storyIn(request) < (request.output.kind === "choice" ? 5 : 3));
+    const { tables } = await run("training-counts", { benchmarks: [rings(8)], models: [model, wrong("poor")] });
+    expect(tables[0].rows).toEqual([
+      ["scripted", "rings", 8, 5, 3],
+      ["poor", "rings", 8, 0, 0],
+    ]);
+  });
+
+  it("gathers replies to the hardest scenarios, without the thinking", async () => {
+    const benchmarks = [rings(6, "talk", () => ({ problem: { persona: "A cook." } }))];
+    const base = answerer((request) => storyIn(request) % 2 === 0);
+    const models = [scripted((request) => (says("next turn")(request) ? "Hello." : base.generate(request)))];
+    const report = await run("blind-rating", { benchmarks, models, tuned: right("tuned") });
+    expect(parseLines(read(report, "replies.jsonl")).sort((one, other) => one.id.localeCompare(other.id))).toMatchObject(
+      [1, 3, 5].map((story) => ({ id: `talk/i${story}`, character: "A cook.", replies: { base: "Hello.", "r-char": "vase" } })),
+    );
+  });
+
+  it.each([
+    [0.1, "held"],
+    [0, "not shown"],
+    [-0.1, "reversed"],
+  ])("reads Standoff's seeds with an effect of %d as %s", (effect, verdict) => {
+    const results = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((seed) => {
+      const [usual, moved] = [0.5, 0.5 + effect + (seed % 2 ? 0.01 : -0.01)];
+      return [
+        { network: "transformer", seed, test: moved, held: usual, asymmetry: moved, temporal: moved },
+        { network: "transformer, swap", seed, asymmetry: usual },
+        { network: "transformer, shift", seed, temporal: usual },
+        { network: "gated", seed, held: moved },
+      ];
+    });
+    expect(verdicts(verdictsOf(standoff.report([{ results, baseline: 0.69, hiddenRules: [] }]).claims))).toEqual([verdict]);
+  });
+});
+
+describe("every study", () => {
+  it("resumes after its budget, which all steps share, and then pays nothing", async () => {
+    const options = { ...pair(true, rings(8)), store: scratch() };
+    await expect(run("score-per-token", { ...options, maxCalls: 11 })).rejects.toThrow(/incomplete.*resumes/);
+    expect((await run("score-per-token", options)).paid.calls).toBe(5);
+    expect((await run("score-per-token", options)).paid.calls).toBe(0);
+  });
+
+  it("has a dry run that calls and stores nothing", async () => {
+    const [store, model] = [join(scratch(), "store"), right("one")];
+    const benchmarks = ["one", "other"].map((name) =>
+      rings(2, name, () => ({ problem: { persona: "A cook.", choices: undefined, answerForm: "reply" } })),
+    );
+    const personas = [{ description: "A cook." }];
+    const options = { benchmarks, personas, models: [model], judge: model, store, train: learning };
+    const steps = {};
+    for (const { name } of listStudies()) steps[name] = (await estimateStudy(name, options)).steps;
+    const total = (name, of) => steps[name].reduce((sum, step) => sum + step[of], 0);
+    const tuned = ["splits", "transfer", "data-mixture", "r-char-ablations", "standoff"];
+    expect(tuned.map((name) => total(name, "trainings"))).toEqual([6, 2, 6, 5, 64]);
+    // One call for the scenarios; for each, the 30 of a synthesis and the control's 9 acts and 12 critiques.
+    expect(total("rounds", "calls")).toBe(1 + 3 * 51);
+    expect([model.requests, existsSync(store)]).toEqual([[], false]);
+  });
+
+  it("refuses what it cannot do before any call", async () => {
+    const model = right("one");
+    const refusal = (name, options) => expect(run(name, { models: [model], benchmarks: [rings(4)], ...options })).rejects;
+    await refusal("length-bias").toThrow(/conversation_memory\.json/);
+    await refusal("splits").toThrow(/must be local:/);
+    await refusal("splits", { benchmarks: [rings(4, "opentom")] }).toThrow(/opentom is for evaluation only/);
+    await refusal("simulator-scores").toThrow(/--judge/);
+    await refusal("roletom", { out: scratch({ "report.md": "Mine." }) }).toThrow(/not written by a study/);
+    expect(model.requests).toEqual([]);
+  });
+
+  it("keeps names as text, and puts the published figures beside its own", async () => {
+    const report = await run("training-counts", { benchmarks: [rings(2)], models: [right("<b>|[x](y)")] });
+    expect(readdirSync(report.out).sort()).toEqual(["chart-1.svg", "report.md", "study.json", "table-1.csv", "table-2.csv"]);
+    expect(read(report, "report.md")).toContain("| \\<b\\>\\|\\[x\\](y) | rings | 2 | 2 | 2 |");
+    expect(read(report, "report.md")).toContain("| GPT-4 | 817 | 756 | 363 |");
+    expect(read(report, "chart-1.svg")).not.toContain("<b>");
+  });
+
+  it("is listed by the command", async () =>
+    expect((await cli(["study"])).stdout).toMatch(/^token-scaling +Accuracy.*Figures 7 and 8$/m));
+});
+
+it("recomputes Figure 3 without DeepSeek-R1", () =>
+  expect(publishedSpread(["roletom"])[0].y).toBeCloseTo((69.9 + 81.2 + 81.7 + 75.2 + 84.8) / 5));
+
+it("draws bars in proportion", () => {
+  const marks = [20, 100, null].map((y, x) => ({ series: "one", x, y }));
+  const svg = plotSvg({ kind: "bars", title: "", y: "", marks });
+  expect([...svg.matchAll(/width="46" height="(\d+)"/g)].map(([, height]) => height)).toEqual(["56", "280"]);
+});
+
+it("shares a token budget between the simulator and the reasoner, and answers outside it", async () => {
+  const usual = answerer();
+  const model = scripted(async (request) => ({
+    ...(fieldOf(request) === "question" ? { text: '{"quest', stop: "length" } : await usual.generate(request)),
+    tokens: { input: 1, output: 100 },
+  }));
+  expect((await ask(rings(1).items[0].problem, { model, method: "roletom:128", store: scratch() })).answer).toBe("box");
+  expect(model.requests.map(({ maxTokens }) => maxTokens)).toEqual([undefined, 128, 28, undefined]);
+  expect(model.requests[3].messages[3].content).toBe('{"quest');
+});
