@@ -81,6 +81,8 @@ export function addStudy(program: Command): void {
     .description("Rerun an experiment of the papers, beside the published figures")
     .argument("[name]", "without one, lists them")
     .option("--model <model>", "the model studied, and tuned; some studies take several", repeated)
+    .option("--base <local:name>", "the weights to tune, where --model is behind a server")
+    .option("--adapter-server <url>", "tests adapters on a server that loads them by their folders' names")
     .option("--teacher <model>", "writes the training data (default: the model)")
     .option("--judge <model>", "scores simulations, or judges a synthesis")
     .option("--ratings <file>", "simulator-scores: a sheet that people have filled in")

@@ -15,8 +15,8 @@ const RECORDED = [
 ] as (keyof StudyOptions)[];
 
 function settingsOf({ options, seed }: WorkingLab): Record<string, unknown> {
-  const { models, teacher, judge, tuned } = options;
-  const named = Object.entries({ teacher, judge, tuned }).map(([role, model]) => [role, model && idOf(model)]);
+  const { models, base, teacher, judge, tuned } = options;
+  const named = Object.entries({ base, teacher, judge, tuned }).map(([role, model]) => [role, model && idOf(model)]);
   const given = [["models", models?.map(idOf)], ...named, ...RECORDED.map((name) => [name, options[name]])];
   return { version: VERSION, seed, ...Object.fromEntries(given.filter(([, value]) => value !== undefined)) };
 }

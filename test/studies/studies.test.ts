@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { seeded } from "../../src/base/random.js";
 import { plotSvg } from "../../src/charts/plot.js";
@@ -10,6 +10,7 @@ import { standoff } from "../../src/studies/standoff.js";
 import { cli, parseLines, scratch } from "../support/cli.js";
 import { answerer, fieldOf, rings, storyIn, teacher } from "../support/planted.js";
 import { promptOf, scripted } from "../support/scripted.js";
+import { completion, serve } from "../support/server.js";
 
 const coin = (...keys) => seeded(...keys)() < 0.5;
 const right = (id) => answerer(() => true, { id });
@@ -37,11 +38,14 @@ const tuning = (isPlanted, ...benchmarks) => ({
 
 const pair = (isPlanted, benchmark) => ({
   benchmarks: [benchmark],
-  ...(isPlanted ? { models: [wrong("base")], tuned: right("tuned") } : { models: [guessing("base")], tuned: guessing("tuned") }),
+  ...(isPlanted
+    ? { models: [wrong("base")], tuned: right("tuned") }
+    : { models: [guessing("base")], tuned: guessing("tuned") }),
 });
 
 const social = rings(16, "social", (index) => ({ tags: { column: index < 8 ? "CM Long" : "Pos." } }));
-const replying = (id, answerTo) => scripted((request) => `<think>Hm.</think><answer>${answerTo(request)}</answer>`, { id });
+const replying = (id, answerTo) =>
+  scripted((request) => `<think>Hm.</think><answer>${answerTo(request)}</answer>`, { id });
 
 /** It needs 200 tokens to reason, and answers from what it wrote. */
 function longWinded(isRight) {
@@ -70,7 +74,13 @@ const SETUPS = {
     let trainings = 0;
     const pupil = () => (!isPlanted ? guessing : trainings === 1 ? right : wrong)(`tuned ${trainings}`);
     return {
-      ...{ ...pair(isPlanted, social), teacher: teacher(), personas: [{ description: "A cook." }], depth: 1, samples: 1 },
+      ...{
+        ...pair(isPlanted, social),
+        teacher: teacher(),
+        personas: [{ description: "A cook." }],
+        depth: 1,
+        samples: 1,
+      },
       async train() {
         trainings++;
         return { model: pupil() };
@@ -78,12 +88,17 @@ const SETUPS = {
     };
   },
   lengths: (isPlanted) =>
-    pair(isPlanted, rings(12, "long", (index) => ({ problem: { persona: "Old. ".repeat(index < 8 ? 1700 : 1) } }))),
+    pair(
+      isPlanted,
+      rings(12, "long", (index) => ({ problem: { persona: "Old. ".repeat(index < 8 ? 1700 : 1) } })),
+    ),
   "score-per-token": (isPlanted) => pair(isPlanted, rings(8)),
   "length-bias": (isPlanted) => ({
     benchmarks: [rings(8, "open", () => ({ problem: { choices: undefined, answerForm: "reply" }, gold: '["box"]' }))],
     models: [replying("base", () => "In the box.")],
-    tuned: replying("tuned", (request) => (isPlanted || storyIn(request) % 2 ? "In the box, or else the vase." : "Box.")),
+    tuned: replying("tuned", (request) =>
+      isPlanted || storyIn(request) % 2 ? "In the box, or else the vase." : "Box.",
+    ),
   }),
   rounds: (isPlanted) => ({
     personas: [1, 2, 3, 4, 5, 6, 7].map((number) => ({ description: `Cook ${number}.`, scenario: "Noon." })),
@@ -123,8 +138,14 @@ describe("the studies that count and gather", () => {
     const base = answerer((request) => storyIn(request) % 2 === 0);
     const models = [scripted((request) => (says("next turn")(request) ? "Hello." : base.generate(request)))];
     const report = await run("blind-rating", { benchmarks, models, tuned: right("tuned") });
-    expect(parseLines(read(report, "replies.jsonl")).sort((one, other) => one.id.localeCompare(other.id))).toMatchObject(
-      [1, 3, 5].map((story) => ({ id: `talk/i${story}`, character: "A cook.", replies: { base: "Hello.", "r-char": "vase" } })),
+    expect(
+      parseLines(read(report, "replies.jsonl")).sort((one, other) => one.id.localeCompare(other.id)),
+    ).toMatchObject(
+      [1, 3, 5].map((story) => ({
+        id: `talk/i${story}`,
+        character: "A cook.",
+        replies: { base: "Hello.", "r-char": "vase" },
+      })),
     );
   });
 
@@ -142,7 +163,9 @@ describe("the studies that count and gather", () => {
         { network: "gated", seed, held: moved },
       ];
     });
-    expect(verdicts(verdictsOf(standoff.report([{ results, baseline: 0.69, hiddenRules: [] }]).claims))).toEqual([verdict]);
+    expect(verdicts(verdictsOf(standoff.report([{ results, baseline: 0.69, hiddenRules: [] }]).claims))).toEqual([
+      verdict,
+    ]);
   });
 });
 
@@ -173,7 +196,8 @@ describe("every study", () => {
 
   it("refuses what it cannot do before any call", async () => {
     const model = right("one");
-    const refusal = (name, options) => expect(run(name, { models: [model], benchmarks: [rings(4)], ...options })).rejects;
+    const refusal = (name, options) =>
+      expect(run(name, { models: [model], benchmarks: [rings(4)], ...options })).rejects;
     await refusal("length-bias").toThrow(/conversation_memory\.json/);
     await refusal("splits").toThrow(/must be local:/);
     await refusal("splits", { benchmarks: [rings(4, "opentom")] }).toThrow(/opentom is for evaluation only/);
@@ -182,9 +206,24 @@ describe("every study", () => {
     expect(model.requests).toEqual([]);
   });
 
+  it("tunes --base, and asks a server for the adapter by its folder's name", async () => {
+    const [asked, trained] = [new Set(), []];
+    const { url } = await serve(({ body }) => asked.add(body.model) && completion("Answer: box"));
+    const train = async (_, options) => trained.push(options) && { model: `local:${options.out}` };
+    await run("splits", { ...tuning(true, rings(4)), base: "local:weights", adapterServer: url, train });
+    expect(trained).toMatchObject([{ model: "local:weights", preset: "roletom" }]);
+    expect([...asked]).toEqual([basename(trained[0].out)]);
+  });
+
   it("keeps names as text, and puts the published figures beside its own", async () => {
     const report = await run("training-counts", { benchmarks: [rings(2)], models: [right("<b>|[x](y)")] });
-    expect(readdirSync(report.out).sort()).toEqual(["chart-1.svg", "report.md", "study.json", "table-1.csv", "table-2.csv"]);
+    expect(readdirSync(report.out).sort()).toEqual([
+      "chart-1.svg",
+      "report.md",
+      "study.json",
+      "table-1.csv",
+      "table-2.csv",
+    ]);
     expect(read(report, "report.md")).toContain("| \\<b\\>\\|\\[x\\](y) | rings | 2 | 2 | 2 |");
     expect(read(report, "report.md")).toContain("| GPT-4 | 817 | 756 | 363 |");
     expect(read(report, "chart-1.svg")).not.toContain("<b>");

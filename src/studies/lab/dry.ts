@@ -62,6 +62,7 @@ export class DryLab extends Lab {
     const { personaLimit: limit, judge = this.teacher } = this.options;
     const personas = await chosenPersonas({ personas: this.personas, limit, seed: this.seed });
     const made = new Set<string>();
+    let current = { persona: "", slot: "" };
     const counting = async (role: string, source: ModelSource) => {
       const { prices } = await openModel(source, this.options);
       const tokens = { ...NO_TOKENS };
@@ -69,7 +70,9 @@ export class DryLab extends Lab {
       const step: EstimatedStep = { step: name, calls: 0, tokens, cost: null, trainings: 0 };
       this.steps.push(step);
       const generate: Model["generate"] = async (request) => {
-        const key = hashOf(request);
+        // A persona's scenarios share the call that writes them, and no other.
+        const isShared = request.output?.kind === "json" && current.slot in (request.output.schema.properties ?? {});
+        const key = hashOf([current.persona, isShared || current.slot, request]);
         const reply = standIn(request, key);
         if (!made.has(key)) {
           made.add(key);
@@ -84,7 +87,10 @@ export class DryLab extends Lab {
     };
     const models = { actor: await counting("actor", this.teacher), judge: await counting("judge", judge) };
     const tasks = personas.flatMap(({ persona }) => slotsOf(persona, settings).map((slot) => ({ persona, slot })));
-    for (const task of tasks) await synthesizing(settings)(task, models);
+    for (const task of tasks) {
+      current = { persona: hashOf(task.persona), slot: task.slot };
+      await synthesizing(settings)(task, models);
+    }
     if (!given.ablation) this.#sizes.scenarios = tasks.length;
     return [];
   }

@@ -14,7 +14,8 @@ import type { Cell } from "../../evaluation/report.js";
 import type { ResultRow } from "../../evaluation/stored.js";
 import type { Scored } from "../../evaluation/tally.js";
 import type { Situation, Thought } from "../../methods/r-char.js";
-import { DEFAULT_MODEL } from "../../models/open.js";
+import { describeModel } from "../../models/local/convert-model.js";
+import { DEFAULT_MODEL, openModel } from "../../models/open.js";
 import type { Item } from "../../problems/problem.js";
 import type { TrainOptions, TrainReport } from "../../standoff/train.js";
 import { openBaseModel } from "../../tuning/base-model.js";
@@ -70,6 +71,12 @@ export abstract class Lab {
     return this.models[0] as ModelSource;
   }
 
+  /** The weights that are tuned. */
+  protected get base(): string {
+    const model = idOf(this.model);
+    return this.options.base ?? model;
+  }
+
   get teacher(): ModelSource {
     return this.options.teacher ?? this.model;
   }
@@ -89,8 +96,8 @@ export abstract class Lab {
         ? sample
         : await loadBenchmark(source, { ...this.options, limit: undefined });
       const items = whole.items.filter(wanted);
-      if (items.length > 0)
-        loaded.push(whole === sample ? sample : await loadBenchmark({ ...whole, items }, this.options));
+      if (items.length === 0) this.warnings.add(`${whole.name} has no items that this study can use.`);
+      else loaded.push(whole === sample ? sample : await loadBenchmark({ ...whole, items }, this.options));
     }
     for (const note of loaded.flatMap(({ notes }) => notes ?? [])) this.warnings.add(note);
     return loaded;
@@ -99,16 +106,24 @@ export abstract class Lab {
   /** Finds what would stop a training, before its data is paid for. */
   async checkTuning(benchmarks: readonly Benchmark[] = []): Promise<void> {
     for (const { name, items } of benchmarks) refuseEvaluationOnly(name, items);
-    const base = idOf(this.model);
-    if (this.options.train) return;
-    if (!base.startsWith("local:"))
-      throw new InputError({ problem: "this study tunes --model, which must be local:", fix: "Any can be --teacher." });
-    await this.checkTrainer(base);
+    const { base, options } = this;
+    if (options.adapterServer) await openModel(`compatible:adapter@${options.adapterServer}`, options);
+    if (options.train) return;
+    if (!base.startsWith("local:")) {
+      const fix = "For a model behind a server, name its weights with --base, and give --adapter-server.";
+      throw new InputError({ problem: "this study tunes --model, which must be local:", fix });
+    }
+    await this.checkTrainer();
   }
 
-  protected async checkTrainer(base: string): Promise<void> {
+  protected async checkTrainer(): Promise<void> {
     await findPython(this.options.python);
-    await openBaseModel(base, this.options);
+    const { folder } = await openBaseModel(this.base, this.options);
+    if (this.options.adapterServer) return;
+    await describeModel(folder).catch((cause) => {
+      const problem = `the embedded engine could not run an adapter of ${this.base}`;
+      throw new InputError({ problem, fix: "Serve it, with --base and --adapter-server: see docs/studies.md.", cause });
+    });
   }
 
   abstract evaluate(trial: Trial): Promise<Measured[]>;

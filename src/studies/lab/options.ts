@@ -9,6 +9,10 @@ export interface StudyOptions
     Pick<TuningOptions, "epochs" | "maxSteps" | "topLayers" | "batchTokens" | "python"> {
   /** The models studied, and the base of any tuning. By default, the embedded one. */
   models?: readonly ModelSource[];
+  /** The `local:` weights to tune, where the model itself is behind a server. */
+  base?: string;
+  /** The URL of a server that loads adapters by their folders' names. By default the embedded engine runs them. */
+  adapterServer?: string;
   /** Writes the training data. By default, the model. */
   teacher?: ModelSource;
   judge?: ModelSource;

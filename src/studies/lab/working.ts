@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { MentalizeError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import { groupBy } from "../../base/lists.js";
@@ -58,7 +58,8 @@ export class WorkingLab extends Lab {
   }
 
   async evaluate({ models = this.models, system, temperature, ...trial }: Trial): Promise<Measured[]> {
-    const step = `${system ?? trial.methods.join(", ")} on ${trial.benchmarks.map(({ name }) => name).join(", ")}`;
+    const [by, on] = [models.map(idOf), trial.benchmarks.map(({ name }) => name)].map((names) => names.join(", "));
+    const step = `${system ?? trial.methods.join(", ")} (${by}) on ${on}`;
     const shared = this.#start(step);
     const report = await evaluate({ ...shared, ...trial, models, temperature: shared.temperature ?? temperature });
     const cells = report.cells.map((cell) => ({
@@ -80,21 +81,23 @@ export class WorkingLab extends Lab {
     const out = join(folder, `set-${hashOf([runs, recipe.from, recipe.mix, recipe.keep, this.seed]).slice(0, 12)}`);
     const set = await makeTrainingSet(runs, { ...shared, ...recipe, test: 0, out });
     const { epochs, maxSteps, topLayers, batchTokens, train = trainAdapter } = shared;
-    const settings = { model: idOf(this.model), preset, epochs, maxSteps, topLayers, batchTokens, seed: this.seed };
+    const settings = { model: this.base, preset, epochs, maxSteps, topLayers, batchTokens, seed: this.seed };
     // Named by its rows and settings, so that studies share an adapter.
     const adapter = join(folder, `adapter-${hashOf([set.hash, settings]).slice(0, 12)}`);
     const { python, fresh, signal, onPrepare, onNote, onProgress } = this.options;
-    const { model } = await train(out, {
+    const trained = await train(out, {
       ...{ ...settings, out: adapter, python, fresh, signal, onPrepare, onNote },
       onStep: ({ step: done, steps }) => onProgress?.({ run: adapter, done, total: steps, resumed: 0, replayed: 0 }),
     });
+    const { adapterServer } = this.options;
+    const model = adapterServer ? `compatible:${basename(adapter)}@${adapterServer}` : trained.model;
     const warnings = set.warnings.map((text) => `${step}: ${text}`);
-    this.#finish(`${step}, on ${set.train.rows} rows`, { paid: set.paid, run: idOf(model), complete: true }, warnings);
+    this.#finish(`${step}, on ${set.train.rows} rows`, { paid: set.paid, run: idOf(trained.model), complete: true }, warnings);
     return model;
   }
 
   async synthesize(settings: GivenSettings) {
-    const step = `synthesis: ${settings.ablation ?? "r-char"}`;
+    const step = `${settings.ablation ?? "r-char"} synthesis (${idOf(this.teacher)})`;
     const { judge, personaLimit: limit } = this.options;
     const given = { personas: this.personas, model: this.teacher, judge, limit };
     const report = await synthesize({ ...this.#start(step), ...given, ...settings });
