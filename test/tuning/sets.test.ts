@@ -114,7 +114,7 @@ describe("tune data", () => {
     ]);
     expect(promptsOf(plain)).toEqual(promptsOf(own));
     expect([own, plain].map(({ rows }) => /<think>\n(.*)/.exec(targetOf(rows[0]))[1])).toEqual(["Smooth.", "Steps."]);
-    await expect(made([run], { store, from: ["cot"] })).rejects.toThrow(/Name a --model/);
+    await expect(made(["last"], { store, from: ["cot"] })).rejects.toThrow(/Name a --model/);
   });
 
   it("refuses a benchmark that forbids training, a copy of one, an empty set, and a folder of other files", async () => {

@@ -74,7 +74,7 @@ export class DryLab extends Lab {
         const isShared = request.output?.kind === "json" && current.slot in (request.output.schema.properties ?? {});
         const key = hashOf([current.persona, isShared || current.slot, request]);
         const reply = standIn(request, key);
-        if (!made.has(key)) {
+        if (!isShared || !made.has(key)) {
           made.add(key);
           step.calls++;
           tokens.input += reply.tokens.input;

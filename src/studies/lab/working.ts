@@ -92,7 +92,11 @@ export class WorkingLab extends Lab {
     const { adapterServer } = this.options;
     const model = adapterServer ? `compatible:${basename(adapter)}@${adapterServer}` : trained.model;
     const warnings = set.warnings.map((text) => `${step}: ${text}`);
-    this.#finish(`${step}, on ${set.train.rows} rows`, { paid: set.paid, run: idOf(trained.model), complete: true }, warnings);
+    this.#finish(
+      `${step}, on ${set.train.rows} rows`,
+      { paid: set.paid, run: idOf(trained.model), complete: true },
+      warnings,
+    );
     return model;
   }
 

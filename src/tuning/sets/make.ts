@@ -12,7 +12,7 @@ import { EVAL, type EvalRecord } from "../../evaluation/record.js";
 import { gatherReplies } from "../../evaluation/replies.js";
 import type { Item } from "../../problems/problem.js";
 import type { Conducted } from "../../runs/conduct.js";
-import { findRun, progressOf } from "../../runs/runs.js";
+import { findRun, listRuns, progressOf } from "../../runs/runs.js";
 import { DEFAULT_STORE, withStore } from "../../runs/store.js";
 import { distinctExamples, mixed, sampled } from "./choose.js";
 import { type Example, type Origin, SOURCES, type Source } from "./example.js";
@@ -69,7 +69,10 @@ function sourcesOf({ from, mix, model }: TrainingSetOptions): readonly Source[] 
 
 const readRuns = (names: readonly string[], folder: string) =>
   withStore(folder, "read", (store) => {
-    const found = new Map(names.map((name) => findRun<EvalRecord>(store, name)).map((run) => [run.id, run]));
+    // Writing plain chain of thought is a run too, and must not become the "last" of the same command.
+    const last = listRuns(store).find(({ kind }) => kind === EVAL || kind === SYNTHESIZE)?.id ?? "last";
+    const named = names.map((name) => findRun<EvalRecord>(store, name === "last" ? last : name));
+    const found = new Map(named.map((run) => [run.id, run]));
     return [...found.values()].map((run) => {
       if (run.kind !== EVAL && run.kind !== SYNTHESIZE)
         throw new InputError({ problem: `run ${run.id} is of the kind ${run.kind}, not ${EVAL} or ${SYNTHESIZE}` });
