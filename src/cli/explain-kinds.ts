@@ -24,7 +24,7 @@ function kindOf<Report>(
   };
 }
 
-/** How `show` and `export` print the runs of `explain` and `data audit`, and gathered replies. */
+/** How `show` and `export` print the runs of `explain`, `rate judge` and `data audit`, and gathered replies. */
 export const EXPLAIN_KINDS = {
   probe: kindOf(
     "probe",
@@ -40,6 +40,11 @@ export const EXPLAIN_KINDS = {
     "replies",
     async (run, { store }) => (await import("../evaluation/model-rows.js")).modelRows(run, "replies", store),
     async (rows) => (await import("../evaluation/model-rows.js")).rowLines(rows, "jsonl").join("").trimEnd(),
+  ),
+  rate: kindOf(
+    "rate",
+    async (run, reading) => (await import("../evaluation/rating/rating.js")).readJudgedSet(run, reading),
+    async (report) => (await import("./views/rating.js")).ratingText(report),
   ),
   audit: kindOf(
     "audit",

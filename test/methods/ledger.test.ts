@@ -81,7 +81,12 @@ describe("the engine answers from the readings", () => {
     ["a doubted label", `${unsaid}\nB. => Ana believes: ring = tin; Ana doubts`, "Ana: ring", "vase"],
     ["a belief formed elsewhere", `${MOVED}\nB. => Ana believes: ring = tin`, "Ben, Ana: ring", "box"],
     ["a dressed-up reading", MOVED, "`Real: ring (first)`.", "box"],
-    ["a title and a surname", MOVED.replace("Ana:", "Ana Diaz:").replace("Ana leaves", "Ms Diaz leaves"), "Ana: ring", "box"],
+    [
+      "a title and a surname",
+      MOVED.replace("Ana:", "Ana Diaz:").replace("Ana leaves", "Ms Diaz leaves"),
+      "Ana: ring",
+      "box",
+    ],
     ["the other half of a name", MOVED.replace("Ana puts", "Ana Diaz puts"), "Diaz: ring", "box"],
     ["shortened names", MOVED.replaceAll("Ana: ring", "Ana Diaz: the silver ring"), "ana: Ring", "box"],
   ])("%s", async (_, text, question, expected) => {

@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { chromiumPath } from "../../scripts/browser.js";
 import { listBenchmarks } from "../../src/benchmarks/catalog.js";
 import { hasEnvironment } from "../../src/tuning/python.js";
 
@@ -20,3 +21,5 @@ export const withPython = needing(
   hasEnvironment(),
   "the trainer's Python environment (any `mentalize tune train`, or MENTALIZE_PYTHON)",
 );
+
+export const withChromium = needing(chromiumPath() !== undefined, "Chromium (on the PATH, or named by CHROMIUM)");

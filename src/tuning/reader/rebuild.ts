@@ -21,7 +21,10 @@ const RECIPE = {
 
 const SHIPPED = ["adapter_config.json", "adapter_model.safetensors", "chat_template.jinja"];
 
-async function trainPass(rows: string, options: Partial<TuningOptions>): Promise<{ out: string; report: TuningReport }> {
+async function trainPass(
+  rows: string,
+  options: Partial<TuningOptions>,
+): Promise<{ out: string; report: TuningReport }> {
   const work = join(cacheFolder(), "reader", hashOf([rows, TEMPLATE, RECIPE, options.fromAdapter]));
   const [data, chatTemplate, out] = [join(work, "rows.jsonl"), join(work, "template.jinja"), join(work, "adapter")];
   await mkdir(work, { recursive: true });
