@@ -16,6 +16,7 @@ import { addSecrets } from "./secrets.js";
 import { addServe } from "./serve.js";
 import { addShow } from "./show.js";
 import { addStandoff } from "./standoff.js";
+import { addStudy } from "./study.js";
 import { addSynthesize } from "./synthesize.js";
 import { addTune } from "./tune.js";
 
@@ -36,6 +37,7 @@ const COMMANDS = [
   addChat,
   addSecrets,
   addTune,
+  addStudy,
 ];
 
 /** Runs the command line, and gives the exit status. */

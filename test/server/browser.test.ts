@@ -185,13 +185,11 @@ withChromium("the viewer in a browser", () => {
     await open("/rate");
     await see("Nothing to rate yet");
     await look("rate-empty");
-    await page
-      .locator("input[type=file]")
-      .setInputFiles({
-        name: "replies.jsonl",
-        mimeType: "text/plain",
-        buffer: Buffer.from(jsonLines(SCENARIOS.slice(1))),
-      });
+    await page.locator("input[type=file]").setInputFiles({
+      name: "replies.jsonl",
+      mimeType: "text/plain",
+      buffer: Buffer.from(jsonLines(SCENARIOS.slice(1))),
+    });
     await page.getByLabel("A rater's name").fill("Ana");
     await page.keyboard.press("Enter");
     await page.goto(await page.getByRole("link", { name: /\/rate\// }).innerText());
