@@ -14,7 +14,7 @@ describe("the shipped reader", () => {
   it.each([
     [start, "Where will Ysolde look for the flute?", ["cupboard", "bench"], "bench"],
     [`${start} She saw him do it through the window.`, "Where will Ysolde look?", ["bench", "cupboard"], "cupboard"],
-    [start, "Does Ysolde know that the flute has been moved?", ["Yes", "No"], "No"],
+    [start, "Where does her brother think Ysolde will look for the flute?", ["cupboard", "bench"], "bench"],
   ])("reads prose: %#", async (story, question, choices, expected) => {
     expect((await ask({ story, question, choices }, { model })).answer).toBe(expected);
   });
