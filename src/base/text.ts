@@ -15,6 +15,9 @@ export function plain(text: string): string {
   return kept.join(" ") || text.trim();
 }
 
+/** Whether a text holds a name as whole words, but for what `plain` ignores. */
+export const mentions = (text: string, name: string): boolean => ` ${plain(text)} `.includes(` ${plain(name)} `);
+
 /** A, B, … Z, then 27, 28, …: the label of a choice. */
 export const labelOf = (index: number): string => (index < 26 ? String.fromCharCode(65 + index) : String(index + 1));
 

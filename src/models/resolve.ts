@@ -1,5 +1,5 @@
 import { isRecord } from "../base/json.js";
-import { labelOf, plain } from "../base/text.js";
+import { labelOf, mentions, plain } from "../base/text.js";
 import { splitThinking } from "./thinking.js";
 
 const ANSWER_LEAD =
@@ -68,11 +68,9 @@ function choiceStated(stated: string, choices: readonly string[]): string | unde
   return choiceNamed(stated, choices) ?? byLabel(BARE_LABEL.exec(stated)?.[1], choices);
 }
 
-function mentions(text: string, choice: string, index: number): boolean {
+function pointsTo(text: string, choice: string, index: number): boolean {
   const label = labelOf(index);
-  return (
-    ` ${plain(text)} `.includes(` ${plain(choice)} `) || (label !== "I" && new RegExp(`\\b${label}\\b`).test(text))
-  );
+  return mentions(text, choice) || (label !== "I" && new RegExp(`\\b${label}\\b`).test(text));
 }
 
 /**
@@ -84,6 +82,6 @@ export function resolveChoice(reply: string, choices: readonly string[]): string
   const { stated, afterword } = statement(reply);
   const choice = choiceStated(stated.replace(/^["'“‘${]+|["'”’$}]+(?=\.?$)/g, ""), choices);
   const wavers =
-    afterword !== "" && choices.some((other, index) => other !== choice && mentions(afterword, other, index));
+    afterword !== "" && choices.some((other, index) => other !== choice && pointsTo(afterword, other, index));
   return wavers ? undefined : choice;
 }

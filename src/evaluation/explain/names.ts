@@ -1,11 +1,9 @@
 // When two traces mean the same thing by different words. Nothing matches unless just one name fits.
-import { plain } from "../../base/text.js";
+import { mentions, plain } from "../../base/text.js";
 import { choiceNamed } from "../../models/resolve.js";
 
 const UNKNOWN = /^(unknown|not known( yet)?|no idea|(i )?(do not|dont|does not|doesnt) know)$/;
 export const NEGATION = /\b(not|no|never|neither|nor)\b|n['’]t\b/i;
-
-export const mentions = (text: string, name: string): boolean => ` ${plain(text)} `.includes(` ${plain(name)} `);
 
 const endsIn = (text: string, name: string): boolean => ` ${plain(text)}`.endsWith(` ${plain(name)}`);
 

@@ -1,12 +1,11 @@
 import { distinct, groupBy, range } from "../../base/lists.js";
-import { plain } from "../../base/text.js";
+import { mentions, plain } from "../../base/text.js";
 import type { Query } from "../../beliefs/engine.js";
 import type { Holder } from "../../beliefs/events.js";
 import { transitionsOf } from "../../beliefs/rules.js";
 import { nameOf, type Trace, traceOf } from "../../beliefs/trace.js";
 import { type PatternReading, readByPattern } from "../../benchmarks/patterns/read.js";
 import type { Item } from "../../problems/problem.js";
-import { mentions } from "./names.js";
 
 /** One true belief after one sentence, with what that sentence did to its fact. */
 export interface TrueStep {

@@ -148,10 +148,9 @@ class Keeper implements Book {
 
   #rule(person: string, ruling: Exclude<Ruling, "finds">, fact: string | undefined): void {
     const last = this.#changes.lastOf(fact);
-    const unheard = this.#lastHeard(person, fact).filter(
-      ({ speaker, sentence }) => speaker !== undefined && sentence > (last?.sentence ?? 0),
-    );
-    const isByLabel = this.#lastHeard(person, fact).some(({ speaker }) => speaker === undefined);
+    const told = this.#lastHeard(person, fact);
+    const unheard = told.filter(({ speaker, sentence }) => speaker !== undefined && sentence > (last?.sentence ?? 0));
+    const isByLabel = told.some(({ speaker }) => speaker === undefined);
     if (ruling === "misses" && unheard.length > 0 && !isByLabel) {
       this.#takeClaims(person, unheard, false);
       return;

@@ -1,5 +1,5 @@
 import { distinct } from "../../base/lists.js";
-import { plain } from "../../base/text.js";
+import { mentions } from "../../base/text.js";
 import { decidingUpdate, updatesOf } from "../../beliefs/engine.js";
 import { nameOf, traceOf } from "../../beliefs/trace.js";
 import { askAnswer, askLikeliest } from "../../models/ask.js";
@@ -25,8 +25,8 @@ const asked = (model: Model, { content }: Message, persona?: string): Message[] 
 async function settledBook(story: ReadStory, { holder }: Question, model: Model): Promise<Book> {
   const known = story.cast.people.all;
   const lastChange = story.notes.findLastIndex((notes) => notes.some(({ verb }) => verb === "sets"));
-  const told = ` ${plain(story.sentences.slice(0, lastChange + 1).join(" "))} `;
-  const onlookers = holder.filter((person) => !known.includes(person) && told.includes(` ${plain(person)} `));
+  const told = story.sentences.slice(0, lastChange + 1).join(" ");
+  const onlookers = holder.filter((person) => !known.includes(person) && mentions(told, person));
   const keeping = { world: story.world, onlookers };
   const book = bookOf(story.notes, keeping);
   const doubt = book.doubts.findLast(({ person }) => holder.includes(person));

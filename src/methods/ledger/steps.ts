@@ -1,5 +1,5 @@
 // Each of the ledger's calls. A tuned model gets them bare, a sentence at a time; any other gets the guide first.
-import { plain } from "../../base/text.js";
+import { mentions } from "../../base/text.js";
 import { assistant, type Message, user } from "../../models/model.js";
 import { numberedLines } from "../../problems/sentences.js";
 import type { Doubt } from "./book.js";
@@ -47,8 +47,7 @@ export const rulesTurn = (rules: string): Message => user(`Rules: ${rules.replac
 
 /** Of many facts, it lists those that the question names, and then the latest. */
 export function questionTurn(question: string, facts: readonly string[]): Message {
-  const asked = ` ${plain(question)} `;
-  const named = facts.filter((fact) => asked.includes(` ${plain(fact)} `));
+  const named = facts.filter((fact) => mentions(question, fact));
   const kept = [...facts.filter((fact) => !named.includes(fact)), ...named].slice(-RECALLED);
   return user(`Facts: ${facts.filter((fact) => kept.includes(fact)).join(", ")}\n${question}`);
 }

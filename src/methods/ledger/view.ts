@@ -1,5 +1,5 @@
 import { distinct, groupBy } from "../../base/lists.js";
-import { plain } from "../../base/text.js";
+import { mentions, plain } from "../../base/text.js";
 import type { Update } from "../../beliefs/engine.js";
 import type { Book } from "./book.js";
 import type { Question } from "./notation.js";
@@ -32,11 +32,11 @@ function reached(sentences: readonly string[], book: Book, updates: readonly Upd
     book.events.flatMap((event) => ("people" in event ? event : [])),
     ({ sentence }) => sentence,
   );
-  const missed = updates.filter(({ fact, value }) => !learned.has(`${fact}=${value}`)).map(({ value }) => plain(value));
+  const missed = updates.filter(({ fact, value }) => !learned.has(`${fact}=${value}`));
   const name = `${plain(holder.at(-1) ?? "")} `;
   const isAboutHolder = (text: string) =>
     text.split(",", 2).some((clause) => plain(clause).startsWith(name)) &&
-    !missed.some((value) => ` ${plain(text)} `.includes(` ${value} `));
+    !missed.some(({ value }) => mentions(text, value));
 
   const away = new Set<string>();
   let following = true;
