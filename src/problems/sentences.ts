@@ -6,6 +6,10 @@ export interface Sentences {
 }
 
 const NUMBERED = /^[([]?(\d+)[.):\]]?\s+(.*)$/;
+/** Where a numbered list that runs on in one line goes to its next number: after a full stop, or else anywhere. */
+const INLINE_NUMBERS = [/(?<=[.!?]["”’']?\s|[。！？])(?=\d+\.\s)/, /(?<=\s)(?=\d+\.\s)/];
+const BARE_NUMBER = /^\d+\.$/;
+const SMALL_START = /^\p{Ll}/u;
 const TURN = /^\p{L}[\p{L}\p{N}.'’-]*(?: [\p{L}\p{N}.'’-]+){0,2}(?::\s|：)/u;
 // The segmenter takes the full stop of a title for the end of a sentence.
 const TITLE = /(?:^|[\s"“(])(?:Mr|Mrs|Ms|Mx|Dr|Prof|St|Capt|Sgt|Lt|Rev|Mt|vs)\.$/;
@@ -16,8 +20,9 @@ function sentencesOfProse(paragraph: string): string[] {
   const sentences: string[] = [];
   for (const { segment } of segmenter.segment(paragraph)) {
     const previous = sentences.at(-1);
+    const leadsOn = previous !== undefined && [TITLE, BARE_NUMBER].some((form) => form.test(previous.trimEnd()));
     // A small letter goes on after speech: "Where is it?" asked Ana.
-    const goesOn = previous !== undefined && (TITLE.test(previous.trimEnd()) || /^\p{Ll}/u.test(segment));
+    const goesOn = leadsOn || (previous !== undefined && SMALL_START.test(segment));
     if (goesOn) sentences[sentences.length - 1] = previous + segment;
     else sentences.push(segment);
   }
@@ -26,27 +31,36 @@ function sentencesOfProse(paragraph: string): string[] {
 
 /** Joins the lines that an editor wrapped in mid-sentence. */
 function unwrapped(story: string): string[] {
+  const [punctuated, endsInStop] = [/[.!?]\s/.test(story), /[.!?]$/.test(story)];
+  function continues(previous: string, line: string): boolean {
+    if (!/[\p{L},;]$/u.test(previous) || !line || TURN.test(line) || NUMBERED.test(line)) return false;
+    if (punctuated) return true;
+    // With no full stops, only a small letter shows a wrap, and only in a story whose sentences start with capitals.
+    return SMALL_START.test(line) && (endsInStop || previous.endsWith(",") || !SMALL_START.test(previous));
+  }
   const lines: string[] = [];
-  // In a story with no full stops, each line that starts with a capital is a sentence.
-  const punctuated = /[.!?]\s/.test(story);
   for (const line of story.split(/\r\n?|\n/).map((text) => text.trim())) {
-    const previous = lines.at(-1);
-    const endsOpen = previous !== undefined && /[\p{L},;]$/u.test(previous);
-    const wrapped =
-      endsOpen && (punctuated || /^\p{Ll}/u.test(line)) && line && !TURN.test(line) && !NUMBERED.test(line);
-    if (wrapped) lines[lines.length - 1] = `${previous} ${line}`;
+    const previous = lines.at(-1) ?? "";
+    if (continues(previous, line)) lines[lines.length - 1] = `${previous} ${line}`;
     else lines.push(line);
   }
   return lines.filter(Boolean);
 }
 
-/** Splits a story into the sentences that traces count. Nothing is dropped but the lines' own numbers. */
+/** The texts without their numbers, if they count up from 1. */
+function withoutNumbers(texts: readonly string[]): string[] | undefined {
+  const numbered = texts.map((text) => NUMBERED.exec(text.trim()));
+  const countsUp = texts.length > 1 && numbered.every((match, index) => Number(match?.[1]) === index + 1);
+  return countsUp ? numbered.map((match) => match?.[2] ?? "") : undefined;
+}
+
+/** Splits a story into the sentences that traces count. Nothing is dropped but their own numbers. */
 export function sentencesOf(story: string): Sentences {
   const lines = unwrapped(story);
-  const numbered = lines.map((line) => NUMBERED.exec(line));
-  if (numbered.every((match, index) => Number(match?.[1]) === index + 1) && lines.length > 1) {
-    return { sentences: numbered.map((match) => match?.[2] ?? ""), marked: true };
-  }
+  const listed =
+    withoutNumbers(lines) ??
+    INLINE_NUMBERS.map((gap) => withoutNumbers(lines.flatMap((line) => line.split(gap)))).find(Boolean);
+  if (listed) return { sentences: listed, marked: true };
   const turns = lines.filter((line) => TURN.test(line)).length;
   if (turns > 1 && turns >= lines.length / 2) return { sentences: lines, marked: true };
   return { sentences: lines.flatMap(sentencesOfProse), marked: false };
