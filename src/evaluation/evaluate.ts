@@ -96,6 +96,8 @@ async function runPlan(plan: Plan, options: EvalOptions, store: Store): Promise<
     models: { actor },
     tasks: tasksOf(plan, actor.model.id, sum(tasksByModel.slice(0, index))),
   }));
+  // A model with no key goes first: it replays, or stops the run before another is paid for.
+  batches.sort((one, other) => +!one.models.actor.model.lacksKey - +!other.models.actor.model.lacksKey);
   const paidCalls = new Map<string, number>();
   const onResult = (label: Label, paid: number) =>
     paidCalls.set(cellKey(label), (paidCalls.get(cellKey(label)) ?? 0) + paid);

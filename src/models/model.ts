@@ -108,6 +108,8 @@ export interface OpenModel extends Model {
   readonly prices?: Prices;
   /** The keys and hashes of the stories that it was tuned on, where its folder lists them. */
   readonly trainingStories?: readonly string[];
+  /** It needs a key that is not set, so its calls can only be replayed. */
+  readonly lacksKey?: boolean;
   /** It takes one call at a time, and is fastest when a conversation's turns come back to back. */
   readonly serial: boolean;
   close(): Promise<void>;

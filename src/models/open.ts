@@ -36,7 +36,7 @@ export interface ModelOptions extends Sampling, Preparing {
 /** Your own model. Give it an `identity` for its calls to be replayed in later runs; change that whenever it changes. */
 export type OwnModel = Model & { identity?: string };
 
-type BackEnd = Pick<OpenModel, "generate" | "identify" | "close" | "serial" | "tunedFor" | "trainingStories">;
+type BackEnd = Omit<OpenModel, "id" | "sampling" | "prices">;
 
 const choosing =
   (model: Model): Model["generate"] =>
@@ -82,9 +82,9 @@ function backEndOf(id: string, entry: ModelEntry, options: ModelOptions, names: 
     const { tunedFor, stories } = tuningOf(source);
     return { ...backEnd, serial: true, tunedFor, trainingStories: stories };
   }
-  const { generate, identify, close } = hostedBackEnd(kind, rest, { ...entry, context });
+  const { generate, ...hosted } = hostedBackEnd(kind, rest, { ...entry, context });
   const model = retrying(throttled(withDeadline({ id, generate }, timeout), concurrency));
-  return { generate: choosing(model), identify, close, serial: false };
+  return { ...hosted, generate: choosing(model), serial: false };
 }
 
 /**
@@ -113,6 +113,7 @@ export async function openModel(
     tunedFor: backEnd.tunedFor,
     trainingStories: backEnd.trainingStories,
     prices: entry.prices,
+    lacksKey: backEnd.lacksKey,
     serial: backEnd.serial,
     identify: () => backEnd.identify(),
     async generate(given, live) {

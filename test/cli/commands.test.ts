@@ -122,6 +122,17 @@ describe("eval", () => {
     });
   });
 
+  it("finds a later model's key missing before it pays for any call, and repeats a finished run without it", async () => {
+    const { server, cwd } = await project(tagged(3));
+    const models = ["--model", server.model, "--model", `openrouter:m@${server.url}`];
+    const run = (key) => cli(["eval", "items.jsonl", ...models, "--json"], { cwd, env: { OPENROUTER_API_KEY: key } });
+    expect(await run("")).toMatchObject({ status: 2, stderr: expect.stringContaining("Set OPENROUTER_API_KEY") });
+    expect(server.requests).toEqual([]);
+    const { run: id, cells } = (await run("key")).json();
+    const same = cells.map(({ model }) => ({ model, scored: 3 }));
+    expect((await run("")).json()).toMatchObject({ run: id, complete: true, cells: same });
+  });
+
   it("runs the examples", async () => {
     const { url } = await serve(({ body }) => completion(/counts 3 /.test(body.messages[0].content) ? "3" : "4"));
     const { run, server } = await project();

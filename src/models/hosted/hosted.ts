@@ -58,13 +58,14 @@ export function hostedBackEnd(
   kind: string,
   spec: string,
   { body: extra = {}, keyVariable: ownVariable, identity, context }: ModelEntry & { context: number },
-): Pick<OpenModel, "generate" | "identify" | "close"> {
+): Pick<OpenModel, "generate" | "identify" | "close" | "lacksKey"> {
   const provider = lookUp("provider", kind, PROVIDERS);
   const [, model = spec, givenUrl] = /^(.+?)@(\w+:\/\/.*)$/.exec(spec) ?? [];
   const baseUrl = baseUrlOf(kind, givenUrl, provider);
   const keyVariable =
     ownVariable ?? provider.keyVariables.find((name) => process.env[name]) ?? provider.keyVariables[0];
   const key = process.env[keyVariable]?.trim() || undefined;
+  const lacksKey = !key && (ownVariable !== undefined || !provider.keyOptional);
   const { post, close } = httpClient({ who: `${model} at ${baseUrl}`, key, keyVariable, extra });
   const endpointOf = (onText?: (text: string) => void): Endpoint => {
     const streaming = onText && { format: provider.stream, onText };
@@ -81,12 +82,11 @@ export function hostedBackEnd(
 
   return {
     close,
+    lacksKey,
     identify: async () => ({ provider: kind, model, server: identity ?? baseUrl, body }),
     async generate(request, live) {
       // Checked only now, since a finished run repeats without a key.
-      if (!key && (ownVariable || !provider.keyOptional)) {
-        throw new InputError({ problem: `${kind}:${model} needs a key`, fix: `Set ${keyVariable}.` });
-      }
+      if (lacksKey) throw new InputError({ problem: `${kind}:${model} needs a key`, fix: `Set ${keyVariable}.` });
       try {
         const listening = live?.onText && liveText(request, live.onText);
         const stream = listening && (request.output?.kind ?? "text") === "text";
