@@ -150,6 +150,17 @@ describe("a file as people save it gives the clean file's items", () => {
     expect([item.problem, item.gold]).toEqual([{ story: 'Ana said "no" to Ben.', question: "Who?" }, "Ana"]);
   });
 
+  it.each([
+    ["a.tsv", "\t", "1\tAna came.\n2\tAna left."],
+    ["a.csv", ",", "Ana, Ben, and Cy came.\nAna left."],
+  ])("with the delimiter in a story of several lines: %s", async (name, delimiter, story) => {
+    const [item] = await read(
+      name,
+      csv(["id", "story", "question", "answer"], [[7, story, "Who?", "Ana"]], { delimiter }),
+    );
+    expect(item.problem.story).toBe(story);
+  });
+
   it("whatever its text, delimiter and line ends", async () => {
     const text = fc
       .array(fc.constantFrom("Ana", " ", ",", ";", '"', "\n", "\t", "|", "é", "story", "=", "'"), { maxLength: 12 })
@@ -174,6 +185,18 @@ describe("a file that is broken or ambiguous gets its name, the place and the ca
   it.each([
     ["a.csv", Buffer.from(csv(), "latin1"), /a.csv: it is not UTF-8 text. Save it as UTF-8/],
     ["a.csv", Buffer.from(`\uFEFF${csv()}`, "utf16le"), /not UTF-8/],
+    ["a.csv", Buffer.from(head, "utf16le"), /not UTF-8 text: it holds zero bytes, as UTF-16 does. Save it as UTF-8/],
+    ["a.jsonl", Buffer.from(jsonLines(easyRecords(2)), "utf16le").swap16(), /as UTF-16 does/],
+    [
+      "a.tsv",
+      'story\tquestion\tanswer\tnote\n"Ana left.\tWho?\tAna\n\nBen is 6 ft 2"\tWho?\tBen\ttall',
+      /line 2: a quotation mark runs on to line 4, and joins what look like separate rows/,
+    ],
+    [
+      "a.csv",
+      'story,question,answer\nCy said "no".,Who?,Cy\n"Ana left.,Who?,Ana\nBen said "hi".,Who?,Ben',
+      /line 3: a quotation mark runs on to line 4/,
+    ],
     ["a.csv", "", /holds no items/],
     ["a.csv", head, /holds no items/],
     ["a.csv", "story,question\nx,y", /row 1: there is no "answer"/],

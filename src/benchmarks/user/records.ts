@@ -1,9 +1,11 @@
 import { extname } from "node:path";
+import { readDelimited } from "../../base/delimited.js";
 import { InputError } from "../../base/errors.js";
 import { readText } from "../../base/files.js";
 import { isRecord, parseJson } from "../../base/json.js";
-import { type HeaderScore, readDelimited, readWorkbook, type TableRow } from "../../base/tables.js";
+import type { HeaderScore, TableRow } from "../../base/tables.js";
 import { excerpt } from "../../base/text.js";
+import { readWorkbook } from "../../base/workbook.js";
 import { layoutOf, requiredAmong } from "./fields.js";
 
 /** One item as a file gives it. */

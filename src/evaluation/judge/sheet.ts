@@ -1,10 +1,11 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { csvOf } from "../../base/csv.js";
+import { readDelimited } from "../../base/delimited.js";
 import { codeOf, InputError, messageOf } from "../../base/errors.js";
 import { groupBy } from "../../base/lists.js";
 import { seeded, shuffled } from "../../base/random.js";
-import { readDelimited, readWorkbook } from "../../base/tables.js";
 import { excerpt } from "../../base/text.js";
+import { readWorkbook } from "../../base/workbook.js";
 import type { CellChoice } from "../explain/cells.js";
 import { cellKey } from "../record.js";
 import type { Reading } from "../stored.js";

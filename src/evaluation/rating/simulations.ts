@@ -1,7 +1,8 @@
 // RoleToM's simulations, as a rating set.
+
+import { readDelimited } from "../../base/delimited.js";
 import { InputError } from "../../base/errors.js";
 import { distinct } from "../../base/lists.js";
-import { readDelimited } from "../../base/tables.js";
 import { excerpt } from "../../base/text.js";
 import { sampleOf } from "../judge/sheet.js";
 import { type Simulation, simulationsOf } from "../judge/simulations.js";
