@@ -157,7 +157,9 @@ function colour(_: Setting, random: Random): Topic {
 
 const TOPICS = [hiddenPlace, hiddenPlace, openPlace, contents, date, colour];
 
-export const listed = (people: readonly string[]): string => new Intl.ListFormat("en-GB").format(people);
+const LIST = new Intl.ListFormat("en-GB");
+
+export const listed = (people: readonly string[]): string => LIST.format(people);
 
 const PHRASES = {
   enter: (people: readonly string[], room: string) =>
