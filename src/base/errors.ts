@@ -32,6 +32,9 @@ export class InputError extends MentalizeError {
   }
 }
 
+export const unwritable = (file: string, cause: unknown): InputError =>
+  new InputError({ file, problem: `cannot be written: ${messageOf(cause)}`, cause });
+
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   // `fetch` keeps the real reason in the cause.

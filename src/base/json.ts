@@ -2,7 +2,7 @@ import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { InputError } from "./errors.js";
 import { readText } from "./files.js";
 
-export const MAX_NESTING = 64;
+const MAX_NESTING = 64;
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);

@@ -20,7 +20,7 @@ function fileAt(path: string): Stats | undefined {
 }
 
 /** The hash of a module and of the files that it names, such as imports and prompts. */
-export function hashOfModule(file: string): string {
+function hashOfModule(file: string): string {
   const hashes = new Map<string, string>();
   const visit = (path: string): void => {
     const status = hashes.has(path) ? undefined : fileAt(path);

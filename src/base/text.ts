@@ -30,5 +30,11 @@ export function excerpt(text: string, length = 160): string {
   return line.length > length ? `${line.slice(0, length)}…` : line;
 }
 
+export const thousands = (count: number): string => count.toLocaleString("en");
+
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
-  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  `${thousands(count)} ${count === 1 ? noun : plural}`;
+
+/** A share from 0 to 1 as a percentage, without the sign. */
+export const percent = (share: number | null | undefined): string =>
+  share === null || share === undefined ? "–" : (100 * share).toFixed(1);

@@ -10,7 +10,8 @@ export interface Update {
 }
 
 /** What Ana thinks that Ana believes is what Ana believes. */
-const withoutRepeats = (holder: Holder): Holder => holder.filter((person, index) => person !== holder[index - 1]);
+export const withoutRepeats = (holder: Holder): Holder =>
+  holder.filter((person, index) => person !== holder[index - 1]);
 
 /** Rules 1 and 6: the first holder must really see it, and the rest must be thought to. */
 function sighting({ sentence, fact, value, hidden = [], assumed = [] }: Change, present: readonly string[]): Update {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { counted } from "../base/text.js";
 import type { Selection } from "../benchmarks/catalog.js";
 import type { StoryOptions } from "../benchmarks/stories/stories.js";
 import type { Item } from "../problems/problem.js";
@@ -38,14 +39,7 @@ async function fetch(names: string[], { json }: Printing): Promise<void> {
   const { fetchBenchmarks } = await import("../benchmarks/catalog.js");
   const fetched = await fetchBenchmarks(names, (name) => note(`Fetching ${name}…`));
   if (json) printJson(fetched);
-  else
-    print(
-      fetched
-        .map(
-          ({ name, files }) => `${name}: ${files.length === 1 ? "1 file" : `${files.length} files`}, checked by hash`,
-        )
-        .join("\n"),
-    );
+  else for (const { name, files } of fetched) print(`${name}: ${counted(files.length, "file")}, checked by hash`);
 }
 
 async function show(source: string, flags: Selection & Printing): Promise<void> {

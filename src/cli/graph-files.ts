@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { InputError, messageOf } from "../base/errors.js";
+import { unwritable } from "../base/errors.js";
 import type { Graph } from "../charts/graph.js";
 import { note } from "./output.js";
 
@@ -12,7 +12,7 @@ function save(file: string, text: string): void {
   try {
     writeFileSync(file, text);
   } catch (cause) {
-    throw new InputError({ file, problem: `cannot be written: ${messageOf(cause)}`, cause });
+    throw unwritable(file, cause);
   }
   note(`Wrote ${file}`);
 }

@@ -37,7 +37,7 @@ export const seedOption = (sets: string): Option =>
   new Option("--seed <n>", `sets ${sets}`).argParser(wholeNumber(0)).default(0);
 
 /** Collects `tag=value`. Values of one tag are alternatives. */
-export function tagValue(text: string, earlier: Record<string, string[]> = {}): Record<string, string[]> {
+function tagValue(text: string, earlier: Record<string, string[]> = {}): Record<string, string[]> {
   const [, tag, value] = /^\s*([^=]*[^=\s])\s*=\s*(\S.*)$/.exec(text) ?? [];
   if (!tag || !value) throw new InvalidArgumentError("Write tag=value, such as order=2.");
   return { ...earlier, [tag]: [...(Object.hasOwn(earlier, tag) ? (earlier[tag] ?? []) : []), value] };

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { distinct } from "../base/lists.js";
+import { percent } from "../base/text.js";
 import type { RulesOptions, RulesReport } from "../standoff/rules.js";
 import { saveGraph } from "./graph-files.js";
 import { jsonOption, storeOption, wholeNumber } from "./options.js";
@@ -28,7 +29,7 @@ function titleOf({ run, network, seed, holder }: RulesReport, { step, treat, vis
 }
 
 async function printReport(report: RulesReport, title: string): Promise<void> {
-  const { percent, table } = await import("./table.js");
+  const { table } = await import("./table.js");
   const { compareValues, pooledRules } = await import("../beliefs/rules.js");
   const { wholePercent } = await import("../charts/rule-graph.js");
   const commonestFirst = pooledRules(report.rules).sort((a, b) => b.share - a.share);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { sum } from "../base/lists.js";
+import { percent, thousands } from "../base/text.js";
 import type { TrainOptions, TrainReport, TrainResult } from "../standoff/train.js";
 import { interruptSignal } from "./interrupt.js";
 import { commaList, jsonOption, positiveNumber, seedOption, storeOption, wholeNumber } from "./options.js";
@@ -31,8 +32,8 @@ const COLUMNS = {
 function recipeLine(recipe: TrainReport["networks"][number]): string {
   const { network, parameters, batches, batchSize, rate, swap, shift, sharePrefixes, leaky } = recipe;
   const parts = [
-    `${parameters.toLocaleString("en")} weights`,
-    `${batches.toLocaleString("en")} batches of ${batchSize.toLocaleString("en")}`,
+    `${thousands(parameters)} weights`,
+    `${thousands(batches)} batches of ${thousands(batchSize)}`,
     `rate ${rate}`,
     leaky ? "leaky split" : "strict split",
     swap && "treat swap",
@@ -43,7 +44,7 @@ function recipeLine(recipe: TrainReport["networks"][number]): string {
 }
 
 async function printReport({ run, results, baseline, networks }: TrainReport): Promise<void> {
-  const { percent, table } = await import("./table.js");
+  const { table } = await import("./table.js");
   const measures = Object.keys(COLUMNS) as (keyof typeof COLUMNS)[];
   const rows = networks.flatMap(({ network }) => {
     const seeds = results.filter((result) => result.network === network);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { InputError } from "../base/errors.js";
+import { thousands } from "../base/text.js";
 import type { Counts, TrialFilter } from "../standoff/records.js";
 import type { Trial } from "../standoff/trials.js";
 import { jsonOption } from "./options.js";
@@ -49,7 +50,7 @@ async function printSummary(trials: readonly Trial[]): Promise<void> {
   const all = countsOf(trials);
   const row = ([state, { trials, splits }]: [string, Counts]) => [
     state,
-    ...[trials, ...Object.values(splits)].map((count) => count.toLocaleString("en")),
+    ...[trials, ...Object.values(splits)].map(thousands),
   ];
   print(table(["state", "trials", ...Object.keys(all.splits)], [...countsByState(trials).map(row), row(["all", all])]));
   print("\nA state is what the opponent knows of the large treat, then of the small:");

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { sum } from "../base/lists.js";
+import { thousands } from "../base/text.js";
 import type { StudyOptions } from "../studies/lab/options.js";
 import { interruptSignal } from "./interrupt.js";
 import { preparationBars, withModelSettings } from "./model-options.js";
@@ -32,7 +33,7 @@ async function dryRun(name: string, options: StudyOptions, json?: boolean): Prom
   const { steps, warnings } = await (await import("../studies/run.js")).estimateStudy(name, options);
   for (const warning of warnings) warn(warning);
   if (json) return printJson({ dryRun: true, steps });
-  const [{ table }, { money, thousands }] = await Promise.all([import("./table.js"), import("./views/figures.js")]);
+  const [{ table }, { money }] = await Promise.all([import("./table.js"), import("./views/figures.js")]);
   const rowOf = (title: string, some: typeof steps) => [
     title,
     thousands(sum(some.map(({ calls }) => calls))),

@@ -22,7 +22,3 @@ export function table(header: readonly string[], body: readonly (readonly (strin
     });
   return rows.map((row) => lineOf(row).join("  ").trimEnd()).join("\n");
 }
-
-/** A share from 0 to 1 as a percentage, without the sign. */
-export const percent = (share: number | null | undefined): string =>
-  share === null || share === undefined ? "–" : (100 * share).toFixed(1);

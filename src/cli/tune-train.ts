@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { sum } from "../base/lists.js";
+import { counted } from "../base/text.js";
 import type { TuningPlan, TuningStep } from "../tuning/runner.js";
 import type { TuningOptions, TuningReport } from "../tuning/train.js";
 import { interruptSignal } from "./interrupt.js";
@@ -14,8 +15,6 @@ Rows, one a line, of either kind:
 
 /** One step's loss is noisy, so the bar shows the mean of this many. */
 const SMOOTHED_STEPS = 20;
-
-const counted = (count: number, unit: string): string => `${count.toLocaleString("en")} ${unit}${count > 1 ? "s" : ""}`;
 
 function planLine({ rows, steps, tokens, device, devices, resumedFrom }: TuningPlan): string {
   const where = devices > 1 ? `${devices} ${device} devices` : device;

@@ -1,13 +1,11 @@
 import { csvOf } from "../base/csv.js";
-import { distinct, groupBy } from "../base/lists.js";
-import { counted } from "../base/text.js";
+import { distinct, groupBy, sum } from "../base/lists.js";
+import { counted, percent } from "../base/text.js";
 import { type ComparedCell, type Comparison, measuresIn, unevenBenchmarks } from "./compare.js";
 
 const LEVELS = [0.05, 0.01, 0.001];
 
-const points = (share: number): string => (100 * share).toFixed(1);
-
-export const signed = (share: number): string => (share < 0 ? "-" : "+") + points(Math.abs(share));
+export const signed = (share: number): string => (share < 0 ? "-" : "+") + percent(Math.abs(share));
 
 /** How a format writes the pieces of a cell. */
 interface Style {
@@ -21,7 +19,7 @@ function cellText({ accuracy, interval, against, complete }: ComparedCell, style
   if (accuracy === null || !interval) return "";
   const stars = LEVELS.filter((level) => (against?.correctedP ?? 1) < level).length;
   const difference = against && against.difference !== null ? ` (${style.figure(signed(against.difference))})` : "";
-  return `${points(accuracy)} [${points(interval[0])}, ${points(interval[1])}]${difference}${style.marks(stars, !complete)}`;
+  return `${percent(accuracy)} [${percent(interval[0])}, ${percent(interval[1])}]${difference}${style.marks(stars, !complete)}`;
 }
 
 interface Column {
@@ -38,7 +36,7 @@ function columnsOf(cells: readonly ComparedCell[], style: Style): Column[] {
     const measures = measuresIn(group).map((name) => ({
       benchmark,
       title: `${benchmark} ${name}`,
-      text: ({ measures }: ComparedCell) => (typeof measures[name] === "number" ? points(measures[name]) : ""),
+      text: ({ measures }: ComparedCell) => (typeof measures[name] === "number" ? percent(measures[name]) : ""),
     }));
     return [{ benchmark, title, text: (cell) => cellText(cell, style) }, ...measures];
   });
@@ -80,7 +78,7 @@ function captionOf(comparison: Comparison, style: Style): string {
     ...(models.length === 1 && severalModels ? models : []),
   ].join(" on ");
   const stars = LEVELS.map((level, index) => `${style.marks(index + 1, false)} p ${style.less} ${level}`).join(", ");
-  const total = (count: (cell: ComparedCell) => number) => cells.reduce((sum, cell) => sum + count(cell), 0);
+  const total = (count: (cell: ComparedCell) => number) => sum(cells.map(count));
   const [unparsed, dropped] = [total((cell) => cell.unparsed), total(({ against }) => against?.dropped ?? 0)];
   return [
     style.text("Accuracy in %, with 95% intervals by story."),
@@ -187,7 +185,7 @@ function csv({ cells }: Comparison): string {
   return csvOf([Object.keys(rows[0] ?? {}), ...rows.map(Object.values)]).trimEnd();
 }
 
-export const FORMATS = { markdown, latex, csv };
+const FORMATS = { markdown, latex, csv };
 
 /** The table that a paper prints. */
 export const formatComparison = (comparison: Comparison, format: keyof typeof FORMATS): string =>

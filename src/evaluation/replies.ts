@@ -18,7 +18,7 @@ import type { Job } from "../runs/runner.js";
 import { type ModelRunOptions, type ModelSource, runModel } from "./model-run.js";
 import { unlessUnparsed } from "./unparsed.js";
 
-export const REPLIES = "replies";
+const REPLIES = "replies";
 
 const DIRECT = `${ROLE_PLAY}\nGive the character's reply, and nothing else.`;
 const STEP_BY_STEP = `${ROLE_PLAY}\nFirst work out what to say, step by step, between <think> and </think>. Then give the character's reply between <answer> and </answer>.`;
@@ -34,7 +34,7 @@ async function thinkingFirst(model: Model, messages: Message[]): Promise<Thought
   return { thinking, answer };
 }
 
-export const REPLY_STYLES = {
+const REPLY_STYLES = {
   direct: async (situation, model) => ({
     thinking: "",
     answer: wholeTextOf(await model.generate({ messages: under(DIRECT, situation) })).trim(),

@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { firstIssue } from "../base/shape.js";
 import { labelOf } from "../base/text.js";
 import { Unparsed } from "./faults.js";
+import { oneOfTheseLines } from "./likeliest.js";
 import { assistant, type Model, type Output, type Reply, type Request, type Schema, user } from "./model.js";
 import { resolveChoice, statedAnswer } from "./resolve.js";
 import { resolveSeveral } from "./several.js";
@@ -41,7 +42,7 @@ async function askOneOf(model: Model, prompt: Prompt, choices: readonly string[]
   const choice = resolveChoice(first, choices);
   if (choice !== undefined) return choice;
 
-  const again = user(`Reply with exactly one of these lines, and nothing else:\n${choices.join("\n")}`);
+  const again = user(oneOfTheseLines(choices));
   const messages = [...prompt.messages, assistant(first), again];
   const second = wholeTextOf(await model.generate({ ...prompt, messages, output }));
   const settled = resolveChoice(second, choices);

@@ -1,11 +1,12 @@
 import { InputError } from "../base/errors.js";
 import { readText } from "../base/files.js";
+import { thousands } from "../base/text.js";
 
 /** In characters, for a story and for every other text of an item. */
 export const MAX_TEXT = 1_000_000;
 
 export const tooLong = (what: string): string =>
-  `the ${what} is longer than the limit of ${MAX_TEXT.toLocaleString("en")} characters`;
+  `the ${what} is longer than the limit of ${thousands(MAX_TEXT)} characters`;
 
 /** The story in a text file; "-" is standard input. */
 export async function readStory(file: string): Promise<string> {

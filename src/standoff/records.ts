@@ -1,7 +1,7 @@
 // Trials as users see them: chosen by key, split or state, and written out with their answers.
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { InputError, messageOf } from "../base/errors.js";
+import { InputError, unwritable } from "../base/errors.js";
 import { groupBy } from "../base/lists.js";
 import { unknownName } from "../base/names.js";
 import { type Answer, hardcoded } from "./hardcoded.js";
@@ -67,6 +67,6 @@ export async function exportTrials(
     for (const trial of trials) yield `${JSON.stringify(recordOf(trial, options))}\n`;
   }
   await pipeline(lines, createWriteStream(file)).catch((cause) => {
-    throw new InputError({ file, problem: `cannot be written: ${messageOf(cause)}`, cause });
+    throw unwritable(file, cause);
   });
 }

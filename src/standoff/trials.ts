@@ -33,7 +33,7 @@ export interface Trial {
 export const keyOf = ({ present, steps }: Trial): string =>
   steps.reduce((key, { shown, vision }) => `${key}${shown.large}${shown.small}${+vision}`, `${+present}`);
 
-export const hasEvent = ({ shown }: Step): boolean => shown.large !== NONE || shown.small !== NONE;
+const hasEvent = ({ shown }: Step): boolean => shown.large !== NONE || shown.small !== NONE;
 
 /** Where the treats are once those shown have moved. */
 export const placesAfter = (before: Places, shown: Places): Places => ({

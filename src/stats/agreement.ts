@@ -1,3 +1,4 @@
+import { sampleCorrelation, sampleStandardDeviation } from "simple-statistics";
 import { groupBy, sum } from "../base/lists.js";
 
 export type Pair = readonly [one: number, other: number];
@@ -15,12 +16,7 @@ export function weightedKappa(pairs: readonly Pair[]): number | null {
 
 /** Pearson's r. Null where either side does not vary. */
 export function correlation(pairs: readonly Pair[]): number | null {
-  const centred = (side: 0 | 1) => {
-    const mean = sum(pairs.map((pair) => pair[side])) / pairs.length;
-    return pairs.map((pair) => pair[side] - mean);
-  };
-  const dot = (one: number[], other: number[]) => sum(one.map((value, at) => value * (other[at] ?? 0)));
-  const [ones, others] = [centred(0), centred(1)];
-  const scale = Math.sqrt(dot(ones, ones) * dot(others, others));
-  return scale > 1e-9 ? dot(ones, others) / scale : null;
+  const [ones, others] = [pairs.map(([one]) => one), pairs.map(([, other]) => other)];
+  const varies = (values: number[]) => values.length > 1 && sampleStandardDeviation(values) > 1e-9;
+  return varies(ones) && varies(others) ? sampleCorrelation(ones, others) : null;
 }

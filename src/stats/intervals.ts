@@ -5,7 +5,8 @@ export type Interval = [low: number, high: number];
 /** Values by story. Those of one story are not independent. */
 export type Clusters = readonly (readonly number[])[];
 
-const Z = 1.959964; // 95%
+/** The standard errors in half of a 95% interval. */
+export const Z = 1.959964;
 
 /** The mean of all values, and its variance when whole stories are what is drawn. */
 function clustered(clusters: Clusters): { count: number; mean: number; variance: number } {
@@ -32,6 +33,12 @@ export function scoreInterval(clusters: Clusters): Interval | null {
   const margin = Z * Math.sqrt(Math.max(0, spread) / size + Z ** 2 / (4 * size ** 2));
   const bound = (value: number) => value / (1 + Z ** 2 / size);
   return [mean <= 0 ? 0 : bound(centre - margin), mean >= 1 ? 1 : bound(centre + margin)];
+}
+
+/** The same for a mean of ratings from 1 to 5. */
+export function ratingInterval(clusters: Clusters): Interval | null {
+  const shares = scoreInterval(clusters.map((ratings) => ratings.map((rating) => (rating - 1) / 4)));
+  return shares && [1 + 4 * shares[0], 1 + 4 * shares[1]];
 }
 
 /**

@@ -6,7 +6,7 @@ import { resolveSeveral } from "../../models/several.js";
 import { listText } from "../../problems/problem.js";
 import { NONE_RIGHT } from "../scoring.js";
 
-export const MAX_CHOICES = 100;
+const MAX_CHOICES = 100;
 
 /** Stops with a message that names the file and the place. */
 export type Refuse = (problem: string, fix?: string) => never;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { InputError } from "../../base/errors.js";
 import { isRecord, parseJson } from "../../base/json.js";
 import { checked } from "../../base/shape.js";
+import { thousands } from "../../base/text.js";
 import type { Item, Problem, Tags } from "../../problems/problem.js";
 import { MAX_TEXT, tooLong } from "../../problems/story-file.js";
 import { storyKeyOf } from "../benchmark.js";
@@ -115,7 +116,7 @@ export function itemsFrom(records: Iterable<RawRecord>, file: string): Item[] {
   for (const raw of records) {
     const { value, place } = raw;
     if (items.length === MAX_ITEMS) {
-      throw new InputError({ file, place, problem: `there are more than ${MAX_ITEMS.toLocaleString("en")} items` });
+      throw new InputError({ file, place, problem: `there are more than ${thousands(MAX_ITEMS)} items` });
     }
     if (!isRecord(value)) {
       throw new InputError({

@@ -36,7 +36,7 @@ export const listRecords = (values: readonly unknown[]): RawRecord[] =>
   values.map((value, index) => ({ place: `item ${index + 1}`, value }));
 
 /** JSON and JSON Lines are told apart by their content, since people give both either extension. */
-async function jsonRecords(file: string, { score }: Header): Promise<Iterable<RawRecord>> {
+export async function jsonRecords(file: string, score: HeaderScore): Promise<Iterable<RawRecord>> {
   const text = await readText(file);
   const [first = "", second] = text.trim().split(/\n\s*/, 2);
   // Either line will do as a sign, so that a broken first line is still reported as a line.
@@ -89,7 +89,7 @@ function tableRecords([header, ...rows]: readonly TableRow[], file: string, { ch
 /** The records of a JSON Lines, JSON, CSV, TSV or xlsx file. "-" is JSON Lines on standard input. */
 export async function recordsIn(file: string, header = OF_ITEMS): Promise<Iterable<RawRecord>> {
   const extension = extname(file).toLowerCase();
-  if (["", ".jsonl", ".ndjson", ".json"].includes(extension)) return jsonRecords(file, header);
+  if (["", ".jsonl", ".ndjson", ".json"].includes(extension)) return jsonRecords(file, header.score);
   if ([".csv", ".tsv", ".tab", ".txt"].includes(extension))
     return tableRecords(await readDelimited(file, header.score), file, header);
   if ([".xlsx", ".xlsm"].includes(extension)) return tableRecords(await readWorkbook(file, header.score), file, header);

@@ -1,10 +1,9 @@
 import { groupBy } from "../../base/lists.js";
-import { counted } from "../../base/text.js";
+import { counted, thousands } from "../../base/text.js";
 import type { Audit } from "../../evaluation/audit/audit.js";
 import type { ReadItem } from "../../evaluation/audit/model-reading.js";
 import type { Suspect } from "../../evaluation/audit/suspects.js";
 import { table } from "../table.js";
-import { thousands } from "./figures.js";
 import { SHARE_COLUMNS, shareCells } from "./share.js";
 
 function suspectsText(title: string, other: string, suspects: readonly Suspect[]): string {

@@ -1,8 +1,8 @@
 import { distinct, groupBy } from "../../base/lists.js";
-import { counted } from "../../base/text.js";
+import { counted, percent } from "../../base/text.js";
 import { type ComparedCell, type Comparison, measuresIn, unevenBenchmarks } from "../../evaluation/compare.js";
 import { signed } from "../../evaluation/comparison-formats.js";
-import { percent, table } from "../table.js";
+import { table } from "../table.js";
 import { intervalText } from "./figures.js";
 
 const pText = (p: number | null): string => (p === null ? "" : p < 0.001 ? "<0.001" : p.toFixed(3));

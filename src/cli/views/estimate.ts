@@ -1,7 +1,8 @@
 import { sum } from "../../base/lists.js";
+import { thousands } from "../../base/text.js";
 import type { EstimatedCell } from "../../evaluation/estimate.js";
 import { table } from "../table.js";
-import { money, thousands } from "./figures.js";
+import { money } from "./figures.js";
 
 function figuresOf(cells: readonly EstimatedCell[]): string[] {
   const total = (of: (cell: EstimatedCell) => number) => sum(cells.map(of));

@@ -1,10 +1,9 @@
-import { counted } from "../../base/text.js";
+import { counted, thousands } from "../../base/text.js";
 import { nameOf } from "../../beliefs/trace.js";
 import { FAILURE_KINDS, type FailureKind, type Slip } from "../../evaluation/explain/diagnosis.js";
 import type { ExplainedCell, Explanation } from "../../evaluation/explain/explain.js";
 import type { Unmatched } from "../../evaluation/explain/match.js";
 import { table } from "../table.js";
-import { thousands } from "./figures.js";
 import { egocentricRows, SHARE_COLUMNS, shareCells } from "./share.js";
 
 const LISTED = 20;

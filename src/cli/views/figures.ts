@@ -1,8 +1,7 @@
-import { counted } from "../../base/text.js";
+import { counted, percent } from "../../base/text.js";
 import type { Interval } from "../../stats/intervals.js";
-import { percent } from "../table.js";
 
-export const thousands = (count: number): string => count.toLocaleString("en");
+export const fixed = (value: number | null): string => value?.toFixed(2) ?? "–";
 
 export const intervalText = (interval: Interval | null, format: (share: number) => string = percent): string =>
   interval ? `[${format(interval[0])}, ${format(interval[1])}]` : "";

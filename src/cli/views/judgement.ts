@@ -1,10 +1,9 @@
+import { percent } from "../../base/text.js";
 import type { Agreement, JudgedCell, Judgement } from "../../evaluation/judge/judge.js";
-import { percent, table } from "../table.js";
-import { intervalText } from "./figures.js";
+import { table } from "../table.js";
+import { fixed, intervalText } from "./figures.js";
 
 const NAMES = ["benchmark", "model", "method"];
-
-const fixed = (value: number | null): string => value?.toFixed(2) ?? "–";
 
 const namesOf = ({ benchmark, model, method }: JudgedCell): string[] => [benchmark, model, method];
 

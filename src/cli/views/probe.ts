@@ -1,9 +1,8 @@
 import { groupBy, sum } from "../../base/lists.js";
-import { counted } from "../../base/text.js";
+import { counted, percent, thousands } from "../../base/text.js";
 import type { RuleCount, RuleTable } from "../../beliefs/rules.js";
 import type { ProbeReport } from "../../evaluation/probe/probe.js";
-import { percent, table } from "../table.js";
-import { thousands } from "./figures.js";
+import { table } from "../table.js";
 import { egocentricRows, SHARE_COLUMNS, shareCells } from "./share.js";
 
 const OUTCOMES = ["follows it", "keeps its belief", "says unknown", "names another place"] as const;

@@ -1,10 +1,9 @@
-import { counted } from "../../base/text.js";
+import { counted, percent } from "../../base/text.js";
 import type { Figure } from "../../evaluation/rating/figures.js";
 import type { ByCriterion, RatingReport, SystemMeans } from "../../evaluation/rating/report.js";
 import type { SetListing } from "../../evaluation/rating/sets.js";
-import { percent, table } from "../table.js";
-
-const fixed = (value: number | null): string => value?.toFixed(2) ?? "–";
+import { table } from "../table.js";
+import { fixed } from "./figures.js";
 
 const figureText = ({ value, interval }: Figure): string =>
   `${fixed(value)}${interval ? ` [${interval.map(fixed).join(", ")}]` : ""}`;

@@ -1,11 +1,12 @@
 import { distinct, groupBy } from "../../base/lists.js";
+import { percent, thousands } from "../../base/text.js";
 import { BUILT_IN, builtInOf } from "../../benchmarks/catalog.js";
 import type { Cell, Report } from "../../evaluation/report.js";
 import type { Summary } from "../../evaluation/summary.js";
 import { READER } from "../../models/reader.js";
 import { print, printJson, warn } from "../output.js";
-import { percent, table } from "../table.js";
-import { intervalText, money, paidText, thousands } from "./figures.js";
+import { table } from "../table.js";
+import { intervalText, money, paidText } from "./figures.js";
 
 const CHANCE_MARK = "~";
 

@@ -1,10 +1,10 @@
 import { csvOf } from "../../base/csv.js";
 import { unknownName } from "../../base/names.js";
-import { counted } from "../../base/text.js";
+import { counted, percent } from "../../base/text.js";
 import { readSecrets, type SecretsReport } from "../../characters/secrets/report.js";
 import { print, printJson, printLines, warn } from "../output.js";
 import type { RunKind } from "../run-kinds.js";
-import { percent, table } from "../table.js";
+import { table } from "../table.js";
 
 const GIVEN = { witnessed: "what it witnessed", whole: "the whole transcript" };
 

@@ -1,6 +1,6 @@
+import { percent, thousands } from "../../base/text.js";
 import type { Share } from "../../evaluation/shares.js";
-import { percent } from "../table.js";
-import { intervalText, thousands } from "./figures.js";
+import { intervalText } from "./figures.js";
 
 export const SHARE_COLUMNS = ["%", "95% interval", "n"];
 

@@ -1,4 +1,4 @@
-import { counted } from "../../base/text.js";
+import { counted, percent, thousands } from "../../base/text.js";
 import { type Critique, criterionText } from "../../characters/synthesis/judge.js";
 import type { SynthesisReport } from "../../characters/synthesis/report.js";
 import type { Afresh, Curve, Scores } from "../../characters/synthesis/scores.js";
@@ -6,8 +6,8 @@ import type { TrajectoryRow } from "../../characters/synthesis/stored.js";
 import type { Synthesis } from "../../characters/synthesis/synthesize.js";
 import type { Candidate, Round } from "../../characters/synthesis/trajectory.js";
 import { print, printJson, warn } from "../output.js";
-import { percent, table } from "../table.js";
-import { intervalText, paidText, thousands } from "./figures.js";
+import { table } from "../table.js";
+import { intervalText, paidText } from "./figures.js";
 import { block } from "./item.js";
 
 const PAPER = "The paper reports a gain of +35.28% after four rounds, and 74% kept, with Qwen2.5-32B.";

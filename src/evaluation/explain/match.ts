@@ -1,5 +1,6 @@
 import { distinct } from "../../base/lists.js";
 import { plain } from "../../base/text.js";
+import { withoutRepeats } from "../../beliefs/engine.js";
 import type { Holder } from "../../beliefs/events.js";
 import type { Trace, TraceCell } from "../../beliefs/trace.js";
 import { choiceNamed } from "../../models/resolve.js";
@@ -41,8 +42,7 @@ function kept<T>(made: Map<string, T>, key: string, make: () => T): T {
   return made.get(key) as T;
 }
 
-/** What Ana thinks that Ana believes is what Ana believes. */
-const keyOf = (holder: Holder): string => JSON.stringify(holder.filter((one, at) => one !== holder[at - 1]));
+const keyOf = (holder: Holder): string => JSON.stringify(withoutRepeats(holder));
 
 /** A question on the beginning has one answer from the first placing on, whatever moves later. */
 function stepsOfQuestion(truth: Truth, asked: NonNullable<Truth["asked"]>): TrueStep[] {

@@ -21,7 +21,7 @@ export interface Overlay {
   failure?: { kind: FailureKind; cause?: Slip };
 }
 
-type Traced = Pick<ResultRow, "trace" | "answer" | "status">;
+export type Traced = Pick<ResultRow, "trace" | "answer" | "status">;
 
 // A user's method may return anything as its trace.
 const Cells = z.array(

@@ -4,8 +4,8 @@ import { seeded } from "../../base/random.js";
 import { meanOrNull } from "../../benchmarks/benchmark.js";
 import type { Conducted } from "../../runs/conduct.js";
 import { correlation, type Pair, weightedKappa } from "../../stats/agreement.js";
-import { bootstrapMargin } from "../../stats/bootstrap.js";
-import { type Interval, scoreInterval } from "../../stats/intervals.js";
+import { kappaInterval } from "../../stats/bootstrap.js";
+import { type Interval, ratingInterval } from "../../stats/intervals.js";
 import type { CellChoice } from "../explain/cells.js";
 import { type ModelRunOptions, type ModelSource, readModelRun, runModel, type StoredRun } from "../model-run.js";
 import { type CellName, cellKey } from "../record.js";
@@ -71,15 +71,13 @@ function agreementOf(rows: readonly Row[], ratings: Ratings, seed: number): Agre
     .map((story) => story.flatMap(({ id, score }) => pairOf(score, ratings.get(id))))
     .filter(({ length }) => length > 0);
   const pairs = stories.flat();
-  const kappa = weightedKappa(pairs);
-  const margin = bootstrapMargin(stories, weightedKappa, seeded(seed, "kappa"));
   return {
     n: pairs.length,
     judgeMean: meanOrNull(pairs.map(([judge]) => judge)),
     peopleMean: meanOrNull(pairs.map(([, person]) => person)),
     exact: meanOrNull(pairs.map(([judge, person]) => +(judge === person))),
-    kappa,
-    interval: kappa !== null && margin ? [Math.max(-1, kappa - margin), Math.min(1, kappa + margin)] : null,
+    kappa: weightedKappa(pairs),
+    interval: kappaInterval(stories, weightedKappa, seeded(seed, "kappa")),
   };
 }
 
@@ -89,7 +87,6 @@ function cellOf(rows: readonly Row[]): JudgedCell {
     .map((story) => story.flatMap(({ score }) => score ?? []))
     .filter(({ length }) => length > 0);
   const scores = stories.flat();
-  const shares = scoreInterval(stories.map((story) => story.map((score) => (score - 1) / 4)));
   const withTruth = rows.flatMap(({ score, stepAccuracy }) => pairOf(score, stepAccuracy));
   return {
     benchmark,
@@ -98,7 +95,7 @@ function cellOf(rows: readonly Row[]): JudgedCell {
     n: scores.length,
     unparsed: rows.length - scores.length,
     mean: meanOrNull(scores),
-    interval: shares && [1 + 4 * shares[0], 1 + 4 * shares[1]],
+    interval: ratingInterval(stories),
     counts: SCORES.map((value) => scores.filter((score) => score === value).length),
     againstTruth: { n: withTruth.length, correlation: correlation(withTruth) },
   };

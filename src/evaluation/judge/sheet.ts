@@ -1,7 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { csvOf } from "../../base/csv.js";
 import { readDelimited } from "../../base/delimited.js";
-import { codeOf, InputError, messageOf } from "../../base/errors.js";
+import { codeOf, InputError, unwritable } from "../../base/errors.js";
 import { groupBy } from "../../base/lists.js";
 import { seeded, shuffled } from "../../base/random.js";
 import { excerpt } from "../../base/text.js";
@@ -41,9 +41,8 @@ export async function writeSheet(name: string, file: string, options: Reading & 
   try {
     if (!isWritten) await writeFile(file, text, { flag: "wx" });
   } catch (cause) {
-    const exists = codeOf(cause) === "EEXIST";
-    const problem = exists ? "it is there already, and may hold scores" : `cannot be written: ${messageOf(cause)}`;
-    throw new InputError({ file, problem, fix: exists ? "Name a new file." : undefined, cause });
+    if (codeOf(cause) !== "EEXIST") throw unwritable(file, cause);
+    throw new InputError({ file, problem: "it is there already, and may hold scores", fix: "Name a new file.", cause });
   }
   return { run, file, rows: rows.length, simulations: simulations.length, rubric: RUBRIC };
 }

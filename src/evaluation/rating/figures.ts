@@ -3,9 +3,9 @@ import { groupBy } from "../../base/lists.js";
 import { seeded } from "../../base/random.js";
 import { meanOrNull } from "../../benchmarks/benchmark.js";
 import { correlation, type Pair, weightedKappa } from "../../stats/agreement.js";
-import { bootstrapMargin } from "../../stats/bootstrap.js";
+import { kappaInterval } from "../../stats/bootstrap.js";
 import { fleissKappa } from "../../stats/fleiss.js";
-import { type Interval, scoreInterval } from "../../stats/intervals.js";
+import { type Interval, ratingInterval } from "../../stats/intervals.js";
 
 /** One reply on one criterion, with every score that it got. */
 export interface Subject {
@@ -44,12 +44,7 @@ export function meanOf(subjects: readonly Subject[]): Figure {
       (own) => meanOrNull(own.flatMap(({ scores }) => scores)) ?? 0,
     ),
   );
-  const shares = scoreInterval(groups.map((means) => means.map((mean) => (mean - 1) / 4)));
-  return {
-    value: meanOrNull(groups.flat()),
-    interval: shares && [1 + 4 * shares[0], 1 + 4 * shares[1]],
-    n: groups.flat().length,
-  };
+  return { value: meanOrNull(groups.flat()), interval: ratingInterval(groups), n: groups.flat().length };
 }
 
 function kappaOf<T extends { group: string }>(
@@ -57,15 +52,8 @@ function kappaOf<T extends { group: string }>(
   kappa: (some: readonly T[]) => number | null,
   seed: number,
 ): Figure {
-  const value = kappa(subjects);
-  const margin = value === null ? null : bootstrapMargin(byGroup(subjects), kappa, seeded(seed, "kappa"));
-  // A margin within rounding of 0 means that the bootstrap found no variation to go by.
-  const isKnown = value !== null && margin !== null && margin > 1e-9;
-  return {
-    value,
-    interval: isKnown ? [Math.max(-1, value - margin), Math.min(1, value + margin)] : null,
-    n: subjects.length,
-  };
+  const interval = kappaInterval(byGroup(subjects), kappa, seeded(seed, "kappa"));
+  return { value: kappa(subjects), interval, n: subjects.length };
 }
 
 export const amongPeople = (subjects: readonly Subject[], seed: number): Figure =>

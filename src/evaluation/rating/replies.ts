@@ -1,10 +1,10 @@
 // Scenarios with each system's reply, as a rating set.
 import { z } from "zod";
 import { InputError } from "../../base/errors.js";
-import { readText } from "../../base/files.js";
 import { hashOf } from "../../base/hash.js";
-import { parseJson } from "../../base/json.js";
 import { checked } from "../../base/shape.js";
+import type { HeaderScore } from "../../base/tables.js";
+import { jsonRecords } from "../../benchmarks/user/records.js";
 import { thoughtIn } from "../../methods/r-char.js";
 import { splitThinking } from "../../models/thinking.js";
 import type { Screen, SetContent } from "./sets.js";
@@ -56,9 +56,7 @@ export function repliesContent(scenarios: readonly unknown[], seed: number, file
   return { kind: "replies", seed, screens };
 }
 
-/** A JSON list, or JSON Lines. */
-export async function readScenarios(file: string): Promise<unknown[]> {
-  const text = await readText(file);
-  if (text.trimStart().startsWith("[")) return parseJson(text, file) as unknown[];
-  return text.split("\n").flatMap((line, index) => (line.trim() ? [parseJson(line, file, `line ${index + 1}`)] : []));
-}
+const requiredAmong: HeaderScore = (names) => ["scenario", "replies"].filter((name) => names.includes(name)).length;
+
+export const readScenarios = async (file: string): Promise<unknown[]> =>
+  Array.from(await jsonRecords(file, requiredAmong), ({ value }) => value);

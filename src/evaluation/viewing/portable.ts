@@ -8,7 +8,7 @@ import { type ItemView, itemView } from "./item.js";
 import { type Overview, overviewOf } from "./overview.js";
 
 /** These keep a report small enough to send. */
-export const REPORTED = { results: 400, tagValues: 12 };
+const REPORTED = { results: 400, tagValues: 12 };
 
 /** A run's figures, split by every tag of few values, and its items: all of them, or a seeded sample. */
 export function portableRun(

@@ -5,9 +5,8 @@ import { nameOf, type Trace } from "../../beliefs/trace.js";
 import type { Item } from "../../problems/problem.js";
 import { sentencesOf } from "../../problems/sentences.js";
 import type { Step, Track } from "../explain/match.js";
-import { cellsOf, type Overlay, overlayOn } from "../explain/overlay.js";
+import { cellsOf, type Overlay, overlayOn, type Traced } from "../explain/overlay.js";
 import { type Truth, truthOf } from "../explain/truth.js";
-import type { ResultRow } from "../stored.js";
 
 /** One belief through the story. A step has `value` where the truth is known, and `given` where the method traced it. */
 export interface TimelineRow extends Pick<Track, "holder" | "fact" | "asked"> {
@@ -20,8 +19,6 @@ export interface Timeline extends Partial<Omit<Overlay, "tracks">> {
   /** Why the method's trace cannot be shown. */
   fault?: string;
 }
-
-type Traced = Pick<ResultRow, "trace" | "answer" | "status">;
 
 const MOST_FACTS = 4;
 
