@@ -24,11 +24,12 @@ function headerIn(text: string, scoreOf: HeaderScore) {
   return candidates.sort((one, other) => other.score - one.score)[0];
 }
 
-/** Whether a cell runs over several lines, each of which has enough cells to be a row of its own. */
+/** Whether one cell holds a row's worth of delimiters, and runs over lines that could each be a row of its own. */
 function joinsRows(cells: readonly string[], delimiter: string, fewestCells: number): boolean {
-  if (!cells.some((cell) => cell.includes("\n") && cell.includes(delimiter))) return false;
+  const fillsRow = (text: string) => text.split(delimiter).length >= fewestCells;
+  if (!cells.some((cell) => cell.includes("\n") && fillsRow(cell))) return false;
   const lines = cells.join(delimiter).split("\n");
-  return lines.every((line) => !line.trim() || line.split(delimiter).length >= fewestCells);
+  return lines.every((line) => !line.trim() || fillsRow(line));
 }
 
 /** A CSV or TSV file's filled rows, from its header on. */
