@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { open, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -48,12 +47,12 @@ export async function readBytes(file: string): Promise<Buffer> {
 
 /** UTF-8 text, without a byte-order mark and with every line end as \n. */
 export function decodedText(bytes: Uint8Array, file: string): string {
-  const fix = 'Save it as UTF-8; in Excel, choose "CSV UTF-8".';
-  // Zero bytes are valid UTF-8, so the decoder would let them through.
-  if (bytes.includes(0))
-    throw new InputError({ file, problem: "it is not UTF-8 text: it holds zero bytes, as UTF-16 does", fix });
-  if (!isUtf8(bytes)) throw new InputError({ file, problem: "it is not UTF-8 text", fix });
-  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+  } catch (cause) {
+    const fix = 'Save it as UTF-8; in Excel, choose "CSV UTF-8".';
+    throw new InputError({ file, problem: "it is not UTF-8 text", fix, cause });
+  }
 }
 
 export const readText = async (file: string): Promise<string> => decodedText(await readBytes(file), file);

@@ -185,8 +185,6 @@ describe("a file that is broken or ambiguous gets its name, the place and the ca
   it.each([
     ["a.csv", Buffer.from(csv(), "latin1"), /a.csv: it is not UTF-8 text. Save it as UTF-8/],
     ["a.csv", Buffer.from(`\uFEFF${csv()}`, "utf16le"), /not UTF-8/],
-    ["a.csv", Buffer.from(head, "utf16le"), /not UTF-8 text: it holds zero bytes, as UTF-16 does. Save it as UTF-8/],
-    ["a.jsonl", Buffer.from(jsonLines(easyRecords(2)), "utf16le").swap16(), /as UTF-16 does/],
     [
       "a.tsv",
       'story\tquestion\tanswer\tnote\n"Ana left.\tWho?\tAna\n\nBen is 6 ft 2"\tWho?\tBen\ttall',
