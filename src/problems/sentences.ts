@@ -54,12 +54,15 @@ function withoutNumbers(texts: readonly string[]): string[] | undefined {
   return countsUp ? numbered.map((match) => match?.[2] ?? "") : undefined;
 }
 
+function inlineList(lines: readonly string[]): string[] | undefined {
+  if (!/^1\.\s/.test(lines[0] ?? "")) return undefined; // "1 boy came" opens no list
+  return INLINE_NUMBERS.map((gap) => withoutNumbers(lines.flatMap((line) => line.split(gap)))).find(Boolean);
+}
+
 /** Splits a story into the sentences that traces count. Nothing is dropped but their own numbers. */
 export function sentencesOf(story: string): Sentences {
   const lines = unwrapped(story);
-  const listed =
-    withoutNumbers(lines) ??
-    INLINE_NUMBERS.map((gap) => withoutNumbers(lines.flatMap((line) => line.split(gap)))).find(Boolean);
+  const listed = withoutNumbers(lines) ?? inlineList(lines);
   if (listed) return { sentences: listed, marked: true };
   const turns = lines.filter((line) => TURN.test(line)).length;
   if (turns > 1 && turns >= lines.length / 2) return { sentences: lines, marked: true };

@@ -21,6 +21,7 @@ it.each([
   ["1. ana left 2. ben came", ["ana left", "ben came"], true],
   ["1. 小明走了。2. 小红来了。", ["小明走了。", "小红来了。"], true],
   ["The key\n1. Ana left.\n3. Ben came.", ["The key", "1. Ana left.", "3. Ben came."], false],
+  ["1 boy came. He was 2. Ben left.", ["1 boy came.", "He was 2.", "Ben left."], false],
   ["Ana counted to 2. Ben came.", ["Ana counted to 2.", "Ben came."], false],
   ["ana left\nben came,\nand sat\nthe key fell", ["ana left", "ben came, and sat", "the key fell"], false],
   ["Ana put the ring\nin the box\nBen came", ["Ana put the ring in the box", "Ben came"], false],
