@@ -6,7 +6,7 @@ import { Unparsed } from "./faults.js";
 import { oneOfTheseLines } from "./likeliest.js";
 import { assistant, type Model, type Output, type Reply, type Request, type Schema, user } from "./model.js";
 import { resolveChoice, statedAnswer } from "./resolve.js";
-import { resolveSeveral } from "./several.js";
+import { resolveLabels } from "./several.js";
 
 /** A request whose output the asking function sets. */
 export type Prompt = Omit<Request, "output">;
@@ -64,8 +64,8 @@ export async function askSeveral(model: Model, prompt: Prompt, choices: readonly
     wholeTextOf(await model.generate({ ...prompt, messages, output: { kind: "json", schema } }));
   const first = await ask(prompt.messages);
   const again = user(`Reply with your picks among ${letters.join(", ")}, and nothing else.`);
-  const last = resolveSeveral(first, choices) ? first : await ask([...prompt.messages, assistant(first), again]);
-  const picks = resolveSeveral(last, choices);
+  const last = resolveLabels(first, choices) ? first : await ask([...prompt.messages, assistant(first), again]);
+  const picks = resolveLabels(last, choices);
   if (!picks) throw new Unparsed("the reply gives no list of choices", last);
   return picks;
 }

@@ -1,5 +1,6 @@
 import { isRecord } from "../base/json.js";
 import { distinct } from "../base/lists.js";
+import { labelOf } from "../base/text.js";
 import { resolveChoice, statedAnswer } from "./resolve.js";
 import { splitThinking } from "./thinking.js";
 
@@ -34,4 +35,10 @@ export function resolveSeveral(reply: string, choices: readonly string[]): strin
     if (picks?.length && picks.every((pick) => pick !== undefined)) return distinct(picks);
   }
   return undefined;
+}
+
+/** The same where labels were asked for. In a JSON list "A" is then the first choice, even if another's text is "A". */
+export function resolveLabels(reply: string, choices: readonly string[]): string[] | undefined {
+  const picks = listIn(reply)?.map((label) => choices.find((_, index) => labelOf(index) === label));
+  return picks?.length && picks.every((pick) => pick !== undefined) ? distinct(picks) : resolveSeveral(reply, choices);
 }

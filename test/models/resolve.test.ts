@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { plain } from "../../src/base/text.js";
-import { askAnswer, askJson, Unparsed } from "../../src/index.js";
+import { askAnswer, askJson, askSeveral, Unparsed } from "../../src/index.js";
 import { resolveChoice } from "../../src/models/resolve.js";
 import { scripted } from "../support/scripted.js";
 
@@ -143,4 +143,12 @@ describe("asking", () => {
       ).rejects.toThrow(Unparsed);
     },
   );
+});
+
+it.each([
+  ["that are other choices' texts", ["O", "A", "B"], ["A", "C"], ["O", "B"]],
+  ["past Z", Array.from({ length: 30 }, (_, index) => `room ${index + 1}`), ["B", "27"], ["room 2", "room 27"]],
+])("several choices are picked by the labels asked for: those %s", async (_, choices, answers, picks) => {
+  const model = scripted(() => ({ answers }));
+  expect(await askSeveral(model, { messages: [] }, choices)).toEqual(picks);
 });
