@@ -16,3 +16,6 @@ export const sum = (values: readonly number[]): number => values.reduce((total, 
 
 /** The whole numbers from 0 to `count` − 1. */
 export const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
+
+/** The one value that there is, however often it occurs. */
+export const only = <T>(values: readonly T[]): T | undefined => (new Set(values).size === 1 ? values[0] : undefined);

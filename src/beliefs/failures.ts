@@ -1,4 +1,4 @@
-import { FIELDS, type RuleTable, totalsBy } from "./rules.js";
+import { FIELDS, type RuleTable, totalOf, totalsBy } from "./rules.js";
 
 /** Shares from 0 to 1, all 0 for a true trace. Null where the table has no such update. */
 export interface Failures {
@@ -11,8 +11,6 @@ export interface Failures {
   /** The same, for one rule to hold at every step. */
   temporal: number | null;
 }
-
-const total = (table: RuleTable): number => table.reduce((sum, { count }) => sum + count, 0);
 
 /**
  * Σ |N − n·p| / (2 ΣN): n is the total of a cell's row, and p the share of its outcome in that row pooled over the axis.
@@ -29,11 +27,11 @@ export function spread(table: RuleTable, axis: "fact" | "step"): number | null {
     const expected = (rows.rowOf(cell).count * pooledCells.rowOf(cell).count) / pooledRows.rowOf(cell).count;
     return sum + Math.max(0, cell.count - expected);
   }, 0);
-  return table.length > 0 ? excess / total(table) : null;
+  return table.length > 0 ? excess / totalOf(table) : null;
 }
 
 const shareFollowing = (hidden: RuleTable): number | null =>
-  hidden.length > 0 ? total(hidden.filter(({ shown, current }) => current === shown)) / total(hidden) : null;
+  hidden.length > 0 ? totalOf(hidden.filter(({ shown, current }) => current === shown)) / totalOf(hidden) : null;
 
 /** Measures the three ways in which learned update rules fail. Only steps that show the fact count. */
 export function failuresOf(table: RuleTable): Failures {

@@ -21,6 +21,8 @@ export interface RuleCount extends Transition {
 /** How often a model made each transition: its update rules. A transition that it never made is left out. */
 export type RuleTable = readonly RuleCount[];
 
+export const totalOf = (table: RuleTable): number => table.reduce((sum, { count }) => sum + count, 0);
+
 export type Field = keyof Transition;
 
 export const FIELDS: readonly Field[] = ["step", "fact", "seen", "prior", "shown", "current"];

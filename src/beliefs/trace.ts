@@ -39,3 +39,7 @@ export function traceOf(
 
 /** "reality", "Ana", or "Ana > Ben" for what Ana thinks Ben believes. */
 export const nameOf = (holder: Holder): string => holder.join(" > ") || "reality";
+
+/** Tells one belief, a holder's of a fact, from all others. */
+export const beliefKey = ({ holder, fact }: Pick<TraceCell, "holder" | "fact">): string =>
+  JSON.stringify([holder, fact]);

@@ -3,7 +3,7 @@ import { type Random, seeded, shuffled } from "../base/random.js";
 import { plain } from "../base/text.js";
 import type { Item } from "../problems/problem.js";
 import { macroF1 } from "../stats/f1.js";
-import { type BuiltIn, type Loading, type Marked, meanOrNull, shuffledChoices } from "./benchmark.js";
+import { type BuiltIn, type Loading, type Marked, meanOfAll, meanOrNull, shuffledChoices } from "./benchmark.js";
 import { OPENTOM } from "./pins.js";
 
 /** The other fields give answers away, and stay out of the problem. */
@@ -176,8 +176,7 @@ export const opentom: BuiltIn = {
     const locations = Object.values(KINDS)
       .filter(isLocation)
       .map((kind) => results.filter(({ tags }) => tags.kind === kind).map(classesOf));
-    const overLocations = (f1: (pairs: Classes[]) => number | null) =>
-      locations.some(({ length }) => length === 0) ? null : meanOrNull(locations.flatMap((pairs) => f1(pairs) ?? []));
+    const overLocations = (f1: (pairs: Classes[]) => number | null) => meanOfAll(locations.map(f1));
     return {
       ...Object.fromEntries(measures),
       "macroF1 locations": overLocations(macroF1),

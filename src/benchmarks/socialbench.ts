@@ -5,7 +5,7 @@ import { parseJson } from "../base/json.js";
 import { distinct } from "../base/lists.js";
 import { checked } from "../base/shape.js";
 import { type Item, listText, type Problem } from "../problems/problem.js";
-import { type BuiltIn, type Marked, type Measures, meanOrNull, storyKeyOf } from "./benchmark.js";
+import { type BuiltIn, type Marked, type Measures, meanOfAll, meanOrNull, storyKeyOf } from "./benchmark.js";
 import { SOCIALBENCH } from "./pins.js";
 import { NONE_RIGHT } from "./scoring.js";
 
@@ -148,13 +148,13 @@ function itemOf(value: unknown, file: string, index: number): Item {
   };
 }
 
-/** The nine columns, and their unweighted mean. A mean of fewer is never given as the mean. */
+/** The nine columns, and their unweighted mean. */
 function columnsOf(results: readonly Marked[]): Measures {
   const scores = COLUMNS.map((column) =>
     meanOrNull(results.filter(({ tags }) => tags.column === column).map(({ score }) => score)),
   );
   const columns = Object.fromEntries(COLUMNS.map((column, index) => [column, scores[index] ?? null]));
-  return { ...columns, Avg: scores.includes(null) ? null : meanOrNull(scores as number[]) };
+  return { ...columns, Avg: meanOfAll(scores) };
 }
 
 export const socialbench: BuiltIn = {

@@ -6,6 +6,7 @@ import {
   type Loading,
   type Marked,
   type Measures,
+  meanOfAll,
   meanOrNull,
   shuffledChoices,
   storyKeyOf,
@@ -87,11 +88,7 @@ const scoresByTask = (results: Scores): Measures =>
     ]),
   );
 
-/** The unweighted mean of the eight tasks. A mean of fewer is never given as the mean. */
-function taskMean(results: Scores): number | null {
-  const scores = Object.values(scoresByTask(results));
-  return scores.includes(null) ? null : meanOrNull(scores as number[]);
-}
+const taskMean = (results: Scores): number | null => meanOfAll(Object.values(scoresByTask(results)));
 
 /** Upstream takes an unparsed reply for the first choice shown. */
 const officialAnswer = ({ answer, choices }: Marked) => answer ?? choices?.[0];

@@ -16,6 +16,7 @@ import { interruptSignal } from "./interrupt.js";
 import { preparationBars } from "./model-options.js";
 import { note, print, printJson, warn } from "./output.js";
 import { table } from "./table.js";
+import { timeText } from "./views/figures.js";
 
 export interface ChatFlags extends ModelOptions {
   model?: string;
@@ -33,12 +34,7 @@ export async function listChats({ store, json }: ChatFlags): Promise<void> {
   const scenes = storeExists(store) ? await withStore(store, "read", listScenes) : [];
   if (json) return printJson(scenes);
   if (scenes.length === 0) return note(`There are no scenes in ${store} yet.`);
-  const rows = scenes.map(({ id, created, events, cast }) => [
-    id,
-    `${created.slice(0, 16).replace("T", " ")} UTC`,
-    events,
-    cast.join(", "),
-  ]);
+  const rows = scenes.map(({ id, created, events, cast }) => [id, timeText(created), events, cast.join(", ")]);
   print(table(["scene", "started", "events", "cast"], rows));
 }
 

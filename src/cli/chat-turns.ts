@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { InputError, messageOf } from "../base/errors.js";
+import { unwritable } from "../base/errors.js";
 import { counted } from "../base/text.js";
 import { type ChatLine, COMMANDS, chatLineOf } from "../characters/scenes/commands.js";
 import { lineOf, type SceneEvent, speakerLabel } from "../characters/scenes/events.js";
@@ -75,7 +75,7 @@ export class ChatTurns {
       },
       save: async () => {
         await writeFile(text, `${JSON.stringify(scene)}\n`).catch((cause) => {
-          throw new InputError({ file: text, problem: `it cannot be written (${messageOf(cause)})`, cause });
+          throw unwritable(text, cause);
         });
         note(`Saved to ${text}.`);
       },

@@ -48,8 +48,8 @@ const synthesis: RunKind = {
 };
 
 const secrets: RunKind = {
-  show: async (run, flags) => (await import("./views/secrets.js")).secretsKind.show(run, flags),
-  export: async (run, flags) => (await import("./views/secrets.js")).secretsKind.export(run, flags),
+  show: async (run, flags) => (await import("./secrets-kind.js")).secretsKind.show(run, flags),
+  export: async (run, flags) => (await import("./secrets-kind.js")).secretsKind.export(run, flags),
 };
 
 const KINDS: Readonly<Record<string, RunKind>> = { eval: evaluation, synthesize: synthesis, secrets, ...EXPLAIN_KINDS };

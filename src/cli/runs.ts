@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { examples, jsonOption, storeOption } from "./options.js";
 import { note, print, printJson } from "./output.js";
+import { timeText } from "./views/figures.js";
 
 async function action({ store, json }: { store: string; json?: boolean }): Promise<void> {
   const { storedRuns } = await import("../evaluation/listing.js");
@@ -11,7 +12,7 @@ async function action({ store, json }: { store: string; json?: boolean }): Promi
   const rows = runs.map(({ run, kind, created, complete, done, errors, total, benchmarks, models, methods }) => [
     run,
     kind,
-    `${created.slice(0, 16).replace("T", " ")} UTC`,
+    timeText(created),
     complete ? "complete" : errors > 0 ? `${errors} failed` : "incomplete",
     `${done}/${total}`,
     ...[benchmarks, methods, models].map((names) => names.join(", ")),

@@ -1,4 +1,5 @@
 import { isRecord } from "../base/json.js";
+import { only } from "../base/lists.js";
 import { labelOf, mentions, plain } from "../base/text.js";
 import { splitThinking } from "./thinking.js";
 
@@ -43,10 +44,6 @@ function statement(reply: string): { stated: string; afterword: string } {
 }
 
 export const statedAnswer = (reply: string): string => statement(reply).stated;
-
-function only(matching: readonly string[]): string | undefined {
-  return new Set(matching).size === 1 ? matching[0] : undefined;
-}
 
 /** The one choice that this text is, but for case, articles, punctuation and a leading preposition. */
 export function choiceNamed(text: string, choices: readonly string[]): string | undefined {

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { readSecrets } from "../../src/characters/secrets/report.js";
 import { checkSecrets } from "../../src/index.js";
-import { scratch } from "../support/cli.js";
+import { cli, scratch } from "../support/cli.js";
 import { promptOf, scripted } from "../support/scripted.js";
 
 /** Every secret in the prompt. */
@@ -27,6 +27,8 @@ it("finds that a model who tells all leaks only from the whole transcript, and r
   ]);
   expect(options.model.requests).toHaveLength(80);
   expect(report).toMatchObject(await readSecrets("last", options));
+  const split = await cli(["show", "--by", "character", "--store", options.store]);
+  expect(split).toMatchObject({ status: 2, stderr: expect.stringContaining("--by splits an evaluation") });
 });
 
 it("does not count thinking, and concludes nothing from a baseline that keeps quiet", async () => {

@@ -12,3 +12,5 @@ export const money = (cost: number | null): string =>
 
 export const paidText = (paid?: { calls: number; cost: number }): string =>
   paid ? ` Paid now: ${counted(paid.calls, "call")}${paid.cost > 0 ? `, costing ${money(paid.cost)}` : ""}.` : "";
+
+export const timeText = (isoTime: string): string => `${isoTime.slice(0, 16).replace("T", " ")} UTC`;

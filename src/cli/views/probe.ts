@@ -1,6 +1,6 @@
-import { groupBy, sum } from "../../base/lists.js";
+import { groupBy } from "../../base/lists.js";
 import { counted, percent, thousands } from "../../base/text.js";
-import type { RuleCount, RuleTable } from "../../beliefs/rules.js";
+import { type RuleCount, type RuleTable, totalOf } from "../../beliefs/rules.js";
 import type { ProbeReport } from "../../evaluation/probe/probe.js";
 import { table } from "../table.js";
 import { egocentricRows, SHARE_COLUMNS, shareCells } from "./share.js";
@@ -19,11 +19,10 @@ function rulesText(rules: RuleTable): string {
     rules.filter(({ shown, prior }) => shown === null || shown !== prior),
     ({ seen, shown }) => (shown === null ? "none" : seen ? "watched" : "hidden"),
   );
-  const total = (some: RuleTable) => sum(some.map(({ count }) => count));
   const rows = (["watched", "hidden", "none"] as const).map((event) => {
     const all = occasions.get(event) ?? [];
-    const shares = OUTCOMES.map((outcome) => total(all.filter((rule) => outcomeOf(rule) === outcome)) / total(all));
-    return [event, ...shares.map((share) => percent(all.length > 0 ? share : null)), thousands(total(all))];
+    const shares = OUTCOMES.map((outcome) => totalOf(all.filter((rule) => outcomeOf(rule) === outcome)) / totalOf(all));
+    return [event, ...shares.map((share) => percent(all.length > 0 ? share : null)), thousands(totalOf(all))];
   });
   return table(["event", ...OUTCOMES.map((outcome) => `${outcome} %`), "n"], rows);
 }

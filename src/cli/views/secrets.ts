@@ -1,9 +1,6 @@
-import { csvOf } from "../../base/csv.js";
-import { unknownName } from "../../base/names.js";
 import { counted, percent } from "../../base/text.js";
-import { readSecrets, type SecretsReport } from "../../characters/secrets/report.js";
-import { print, printJson, printLines, warn } from "../output.js";
-import type { RunKind } from "../run-kinds.js";
+import type { SecretsReport } from "../../characters/secrets/report.js";
+import { print, printJson, warn } from "../output.js";
 import { table } from "../table.js";
 
 const GIVEN = { witnessed: "what it witnessed", whole: "the whole transcript" };
@@ -13,8 +10,6 @@ const VERDICTS = {
   missed: "Missed: it leaked, or recalled less than with the whole transcript.",
   inconclusive: "Inconclusive: given the whole transcript, the model must leak at least once and recall at least half.",
 };
-
-const COLUMNS = ["item", "character", "condition", "secret", "how", "word", "told", "answer"] as const;
 
 export function printSecrets(report: SecretsReport, json?: boolean): void {
   for (const error of report.errors) warn(`a scene failed: ${error}`);
@@ -31,24 +26,3 @@ export function printSecrets(report: SecretsReport, json?: boolean): void {
   print(table(["given", "leaks", "95% (%)", "recalls", "95% (%)", "unparsed"], rows));
   if (report.complete) print(`\n${VERDICTS[report.verdict]}`);
 }
-
-const cellsOf = (answers: SecretsReport["answers"]) =>
-  answers.map((answer) => COLUMNS.map((column) => String(answer[column] ?? "")));
-
-export const secretsKind: RunKind = {
-  async show(run, { item, json, store }) {
-    const report = await readSecrets(run, { store });
-    if (item === undefined) return printSecrets(report, json);
-    const answers = report.answers.filter((answer) => answer.item === item);
-    if (answers.length === 0)
-      throw unknownName("item", item, [...new Set(report.answers.map((answer) => answer.item))]);
-    if (json) printJson(answers);
-    else print(table(COLUMNS, cellsOf(answers)));
-  },
-  async export(run, { format, json, store }) {
-    const { answers } = await readSecrets(run, { store });
-    if (json) printJson(answers);
-    else if (format === "csv") await printLines([csvOf([COLUMNS, ...cellsOf(answers)])]);
-    else await printLines(answers.map((answer) => `${JSON.stringify(answer)}\n`));
-  },
-};

@@ -1,4 +1,5 @@
 // When two traces mean the same thing by different words. Nothing matches unless just one name fits.
+import { only } from "../../base/lists.js";
 import { mentions, plain } from "../../base/text.js";
 import { choiceNamed } from "../../models/resolve.js";
 
@@ -6,8 +7,6 @@ const UNKNOWN = /^(unknown|not known( yet)?|no idea|(i )?(do not|dont|does not|d
 export const NEGATION = /\b(not|no|never|neither|nor)\b|n['’]t\b/i;
 
 const endsIn = (text: string, name: string): boolean => ` ${plain(text)}`.endsWith(` ${plain(name)}`);
-
-const only = (names: readonly string[]): string | undefined => (names.length === 1 ? names[0] : undefined);
 
 /** "Hale" for "Mr Hale", and the other way round. */
 export const personNamed = (name: string, people: readonly string[]): string | undefined =>

@@ -3,7 +3,7 @@ import { mentions, plain } from "../../base/text.js";
 import type { Query } from "../../beliefs/engine.js";
 import type { Holder } from "../../beliefs/events.js";
 import { transitionsOf } from "../../beliefs/rules.js";
-import { nameOf, type Trace, traceOf } from "../../beliefs/trace.js";
+import { beliefKey, nameOf, type Trace, traceOf } from "../../beliefs/trace.js";
 import { type PatternReading, readByPattern } from "../../benchmarks/patterns/read.js";
 import type { Item } from "../../problems/problem.js";
 
@@ -47,20 +47,18 @@ function patternTruth({ sentences, events, query }: PatternReading): Truth {
   };
 }
 
-const trackKey = (holder: Holder, fact: string): string => JSON.stringify([holder, fact]);
-
 /** A trace has no events. So a sentence shows what it makes somebody believe: the holder, reality, or anyone else. */
 function stepsIn(trace: Trace): Truth["stepsOf"] {
   const tracks = groupBy(
     trace.toSorted((one, other) => one.sentence - other.sentence),
-    ({ holder, fact }) => trackKey(holder, fact),
+    beliefKey,
   );
   const changes = groupBy(
     [...tracks.values()].flatMap((cells) => cells.filter(({ value }, at) => value !== (cells[at - 1]?.value ?? null))),
     ({ sentence, fact }) => `${sentence} ${fact}`,
   );
   return (holder, fact) =>
-    (tracks.get(trackKey(holder, fact)) ?? []).map(({ sentence, value }) => {
+    (tracks.get(beliefKey({ holder, fact })) ?? []).map(({ sentence, value }) => {
       const here = changes.get(`${sentence} ${fact}`) ?? [];
       const own = here.find((cell) => nameOf(cell.holder) === nameOf(holder));
       const shown = (own ?? here.find((cell) => cell.holder.length === 0) ?? here[0])?.value ?? null;

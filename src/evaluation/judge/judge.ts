@@ -10,8 +10,8 @@ import type { CellChoice } from "../explain/cells.js";
 import { type ModelRunOptions, type ModelSource, readModelRun, runModel, type StoredRun } from "../model-run.js";
 import { type CellName, cellKey } from "../record.js";
 import type { Reading } from "../stored.js";
+import { readRatings } from "./filled-sheet.js";
 import { type Graded, SCORES, scoring, TASK } from "./scoring.js";
-import { readRatings } from "./sheet.js";
 import { type SimulationLabel, simulationsOf } from "./simulations.js";
 
 const JUDGE = "judge";

@@ -2,10 +2,10 @@ import { range } from "../../base/lists.js";
 import { seeded, shuffled } from "../../base/random.js";
 import type { Run } from "../../runs/runs.js";
 import type { Store } from "../../runs/store.js";
-import type { EvalRecord } from "../record.js";
+import { cellsIn, type EvalRecord } from "../record.js";
 import { reportOf } from "../report.js";
 import { type ItemView, itemView } from "./item.js";
-import { type Overview, overviewOf } from "./overview.js";
+import type { Overview } from "./overview.js";
 
 /** These keep a report small enough to send. */
 const REPORTED = { results: 400, tagValues: 12 };
@@ -15,7 +15,6 @@ export function portableRun(
   store: Store,
   run: Run<EvalRecord>,
 ): { overview: Overview; items: ItemView[]; allItems: number } {
-  const overview = overviewOf(store, run);
   const counts = store
     .sql<{ key: string; values: number }>(
       `SELECT key, count(DISTINCT value) AS "values" FROM results, json_each(label, '$.tags')
@@ -29,7 +28,7 @@ export function portableRun(
        WHERE run = ? GROUP BY 1, 2 ORDER BY min(task)`,
     )
     .all(run.number);
-  const resultsAnItem = (overview.cells.length / run.record.benchmarks.length) * run.record.repeats;
+  const resultsAnItem = (cellsIn(run.record).length / run.record.benchmarks.length) * run.record.repeats;
   const chosen = new Set(
     shuffled(range(all.length), seeded(run.record.seed, "report")).slice(
       0,

@@ -1,7 +1,7 @@
 import { InputError } from "../../base/errors.js";
 import { distinct, groupBy } from "../../base/lists.js";
 import type { Holder } from "../../beliefs/events.js";
-import { nameOf, type Trace } from "../../beliefs/trace.js";
+import { beliefKey, nameOf, type Trace } from "../../beliefs/trace.js";
 import type { Item } from "../../problems/problem.js";
 import { sentencesOf } from "../../problems/sentences.js";
 import type { Step, Track } from "../explain/match.js";
@@ -22,10 +22,8 @@ export interface Timeline extends Partial<Omit<Overlay, "tracks">> {
 
 const MOST_FACTS = 4;
 
-const keyOf = ({ holder, fact }: { holder: Holder; fact: string }): string => JSON.stringify([holder, fact]);
-
 const rowsAsGiven = (trace: Trace): TimelineRow[] =>
-  [...groupBy(trace, keyOf).values()].map((cells) => ({
+  [...groupBy(trace, beliefKey).values()].map((cells) => ({
     holder: cells[0]?.holder ?? [],
     fact: cells[0]?.fact ?? "",
     asked: false,
@@ -54,8 +52,8 @@ function trueRows(truth: Truth): TimelineRow[] {
 function overTruth(truth: Truth, item: Item, result: Traced): Omit<Timeline, "sentences"> {
   if (!result.trace?.length) return { truth: truth.source, rows: trueRows(truth) };
   const { tracks, ...findings } = overlayOn(truth, item, result);
-  const traced = new Set(tracks.map(keyOf));
-  const rows = [...trueRows(truth).filter((row) => !traced.has(keyOf(row))), ...tracks];
+  const traced = new Set(tracks.map(beliefKey));
+  const rows = [...trueRows(truth).filter((row) => !traced.has(beliefKey(row))), ...tracks];
   const facts = distinct(rows.map(({ fact }) => fact));
   rows.sort(
     (one, other) => facts.indexOf(one.fact) - facts.indexOf(other.fact) || one.holder.length - other.holder.length,

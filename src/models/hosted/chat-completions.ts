@@ -22,7 +22,7 @@ const BROKEN_OFF = ["error", "abort", "insufficient_system_resource"];
 
 function replyOf({ choices, usage, model, provider }: Completion, who: string): WireReply {
   const { message, finish_reason: finish } = choices?.[0] ?? {};
-  const { content, refusal, reasoning, reasoning_content: thinking = reasoning } = message ?? {};
+  const { content, refusal, reasoning, reasoning_content: thinking } = message ?? {};
   const text = Array.isArray(content)
     ? content.map((part) => (part.type === "text" ? part.text : "")).join("")
     : content;
