@@ -11,7 +11,16 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "scripted", include: ["test/**/*.test.ts"], exclude: ALONE, maxWorkers: "100%" },
+        test: {
+          name: "scripted",
+          include: ["test/**/*.test.ts"],
+          exclude: ALONE,
+          maxWorkers: "100%",
+          // Importing the product anew costs more than most files' tests. So undo whatever a test sets globally.
+          isolate: false,
+          // These tests reach no network, and every process that they start would load the certificates.
+          env: { NODE_EXTRA_CA_CERTS: "" },
+        },
       },
       {
         extends: true,

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { beliefOf } from "../../src/beliefs/engine.js";
 import { traceOf } from "../../src/beliefs/trace.js";
-import { slowBelief } from "./slow-engine.js";
+import { slowBelief, spellOut } from "./slow-engine.js";
 
 const numbered = (events) => events.map((event, index) => ({ ...event, sentence: index + 1 }));
 const enter = (room, ...people) => ({ kind: "enter", room, people });
@@ -100,7 +100,8 @@ it("agrees with the slow engine after every sentence, at any order", () => {
   const holders = fc.array(fc.array(person, { maxLength: 6 }), { minLength: 4, maxLength: 4 });
   const agrees = (events, chains) => {
     const trace = traceOf(events, [...chains, ...names.map((name) => [name])]);
-    const slow = trace.map(({ sentence, holder, fact }) => slowBelief(events.slice(0, sentence), holder, fact));
+    const upTo = events.map(({ sentence }) => spellOut(events.slice(0, sentence)));
+    const slow = trace.map(({ sentence, holder, fact }) => slowBelief(upTo[sentence - 1], holder, fact));
     expect(trace.map(({ value }) => value)).toEqual(slow);
   };
   fc.assert(fc.property(stories, holders, agrees), { seed: 7, numRuns: 500 });

@@ -72,9 +72,11 @@ const asHadBy = (story, person) =>
       return { ...seen, open, hidden: [], assumed: [] };
     });
 
-export function slowBelief(events, holder, fact) {
+export const spellOut = (events) => events.flatMap(spelledOut);
+
+export function slowBelief(story, holder, fact) {
   const chain = holder.filter((person, index) => person !== holder[index - 1]);
   const had = (event) =>
     event.chains ? event.chains.includes(chain.join()) : chain.reduce(asHadBy, [event]).length > 0;
-  return events.flatMap(spelledOut).findLast((event) => event.fact === fact && had(event))?.value ?? null;
+  return story.findLast((event) => event.fact === fact && had(event))?.value ?? null;
 }

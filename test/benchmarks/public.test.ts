@@ -80,12 +80,11 @@ withData("the public benchmarks", () => {
 
   /** The measures of a method that is told the item, as no real one is. */
   async function measuresOf(name, answer, selection = {}) {
-    const { items } = await loadBenchmark(name, selection);
+    const benchmark = await loadBenchmark(name, selection);
     let next = 0;
-    const method = async () => ({ answer: answer(items[next++]) });
+    const method = async () => ({ answer: answer(benchmark.items[next++]) });
     const { cells } = await evaluate({
-      benchmarks: [name],
-      ...selection,
+      benchmarks: [benchmark],
       methods: [method],
       models: [scripted(() => "")],
       store: scratch(),

@@ -101,7 +101,8 @@ describe("generated stories", () => {
 });
 
 describe("a sample", () => {
-  const ids = async (selection) => (await loadBenchmark("stories", selection)).items.map(({ id }) => id);
+  const whole = loadBenchmark("stories");
+  const ids = async (selection) => (await loadBenchmark(await whole, selection)).items.map(({ id }) => id);
 
   it("keeps twins together and every order's share, and is part of every larger one", async () => {
     const { items: sample } = await loadBenchmark("stories", { limit: 20 });
@@ -109,7 +110,7 @@ describe("a sample", () => {
       4, 4, 4, 4, 4,
     ]);
     expect(new Set(sample.map(({ storyKey }) => storyKey)).size).toBe(10);
-    expect(await ids({ limit: 33 })).toEqual(expect.arrayContaining(await ids({ limit: 7 })));
+    expect(await ids({ limit: 33 })).toEqual(expect.arrayContaining(sample.map(({ id }) => id)));
   });
 
   it("is filtered first, and names what it cannot find", async () => {

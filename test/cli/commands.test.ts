@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "csv-parse/sync";
 import { describe, expect, it } from "vitest";
+import { evaluate as evaluateHere } from "../../src/index.js";
 import { cli, easyRecords, jsonLines, parseLines, scratch } from "../support/cli.js";
 import { completion, easyServer, serve } from "../support/server.js";
 
@@ -20,7 +21,13 @@ async function project(records = tagged(40), files = {}) {
     ...files,
   });
   const run = (...args) => cli(args, { cwd });
-  return { server, cwd, run, evaluate: (...args) => run("eval", "items.jsonl", "--model", server.model, ...args) };
+  const evaluate = (...args) => run("eval", "items.jsonl", "--model", server.model, ...args);
+  /** Stores a run for other commands to read, without the cost of a process. */
+  const stored = async (options) => {
+    const common = { benchmarks: [join(cwd, "items.jsonl")], models: [server.model], store: join(cwd, ".mentalize") };
+    return (await evaluateHere({ ...common, ...options })).run;
+  };
+  return { server, cwd, run, evaluate, stored };
 }
 
 describe("eval", () => {
@@ -187,8 +194,8 @@ it.each([
 
 describe("stored runs", () => {
   it("are listed, found by a prefix, split by any tag, and shown call by call", async () => {
-    const { evaluate, run } = await project();
-    const id = (await evaluate("--method", "roletom", "--json")).json().run;
+    const { stored, run } = await project();
+    const id = await stored({ methods: ["roletom"] });
     expect((await run("runs")).stdout).toMatch(new RegExp(`${id} .* complete +40/40 +items.jsonl +roletom`));
     expect((await run("show", id.slice(0, 4), "--by", "set")).stdout).toMatch(/^set late +30 +80\.0/m);
     const { stdout } = await run("show", "last", "--item", "i4");
@@ -231,17 +238,14 @@ describe("stored runs", () => {
 });
 
 describe("compare", () => {
-  async function twoRuns() {
+  it("tests each method against the baseline, corrected for the number of tests, and prints a paper's table", async () => {
     const { evaluate, run } = await project();
     const ids = [
       await evaluate("--json", "--method", "./first.mjs,zero-shot"),
       await evaluate("--json", "--method", "./reader_1.mjs"),
     ].map(({ json }) => json().run);
-    return { evaluate, run, compare: (...more) => run("compare", ...ids, "--baseline", "zero-shot", ...more) };
-  }
-
-  it("tests each method against the baseline, corrected for the number of tests", async () => {
-    const { cells, tests } = (await (await twoRuns()).compare("--json")).json();
+    const compare = (...more) => run("compare", ...ids, "--baseline", "zero-shot", ...more);
+    const { cells, tests } = (await compare("--json")).json();
     expect([tests, cells[1].isBaseline]).toEqual([2, true]);
     expect(cells[0].against).toMatchObject({
       wins: 4,
@@ -257,10 +261,7 @@ describe("compare", () => {
       p: 2 / 2 ** 8,
       correctedP: 4 / 2 ** 8,
     });
-  });
 
-  it("prints a paper's table", async () => {
-    const { compare } = await twoRuns();
     expect((await compare("--format", "latex")).stdout).toContain(
       " & ./reader\\_1.mjs & 100.0 [91.2, 100.0] ($+20.0$)$^{*}$ \\\\",
     );
@@ -275,26 +276,24 @@ describe("compare", () => {
   });
 
   it("holds a method only against a baseline with the same settings", async () => {
-    const { evaluate, run } = await project();
+    const { evaluate, stored, run } = await project();
     const ids = [];
     for (const [method, reasoning] of [
       ["zero-shot", "none"],
       ["zero-shot", "high"],
       ["cot", "high"],
-      ["cot", "low"],
     ]) {
-      ids.push((await evaluate("--json", "--limit", "4", "--method", method, "--reasoning", reasoning)).json().run);
+      ids.push(await stored({ limit: 4, methods: [method], reasoning }));
     }
+    ids.push((await evaluate("--json", "--limit", "4", "--method", "cot", "--reasoning", "low")).json().run);
     const { json, stderr } = await run("compare", ...ids, "--baseline", "zero-shot", "--json");
     expect(json().cells.map(({ against }) => against?.baseline.run)).toEqual([undefined, undefined, ids[1], undefined]);
     expect(stderr).toContain(`(run ${ids[3]}) has no baseline`);
   });
 
   it("pairs only the items that both sides scored, and keeps other settings in rows of their own", async () => {
-    const { evaluate, run } = await project();
-    const ids = [await evaluate("--json"), await evaluate("--json", "--limit", "15", "--temperature", "1")].map(
-      ({ json }) => json().run,
-    );
+    const { evaluate, stored, run } = await project();
+    const ids = [await stored(), (await evaluate("--json", "--limit", "15", "--temperature", "1")).json().run];
     const { json, stderr } = await run("compare", ...ids, "--json");
     expect(json().cells[1].against).toMatchObject({ paired: 15, dropped: 25, difference: 0, p: 1 });
     expect(stderr).toMatch(/differ in their items.*dropped 25 items/s);

@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { thinkAndAnswer, thoughtIn, thoughtText, wholeSentences } from "../../src/methods/r-char.js";
 import { user } from "../../src/models/model.js";
 import { openModel } from "../../src/models/open.js";
@@ -49,7 +49,8 @@ describe("going on from earlier thinking", () => {
     ["openrouter", "A friend.</think><answer>Pass.</answer>", {}],
   ])("on %s, from %j", async (kind, content, more) => {
     const server = await serve(() => completion(content, more));
-    process.env.OPENROUTER_API_KEY = "key";
+    vi.stubEnv("OPENROUTER_API_KEY", "key");
+    onTestFinished(() => void vi.unstubAllEnvs());
     const model = await openModel(`${kind}:m@${server.url}/v1`);
     expect(await thinkAndAnswer(model, prompt, "Hm. But wait.")).toEqual(whole);
     await model.close();

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
 import { seeded } from "../../src/base/random.js";
+import { evaluate } from "../../src/index.js";
 import { cli, easyRecords, jsonLines, parseLines, scratch, start } from "../support/cli.js";
 import { completion, easyServer, send, serve } from "../support/server.js";
 
@@ -174,7 +175,8 @@ describe("a store", () => {
     ["is another program's", sql("PRAGMA application_id = 1"), /not a mentalize store/],
   ])("that %s gets a clear error, and is left as it was", async (_, spoil, message) => {
     const [server, cwd] = [await easyServer(), project(10)];
-    await cli(evalArgs(server, "--limit", "5"), { cwd });
+    const store = join(cwd, ".mentalize");
+    await evaluate({ benchmarks: [join(cwd, "items.jsonl")], models: [server.model], limit: 5, store });
     spoil(storeFile(cwd));
     const before = readFileSync(storeFile(cwd));
     const { status, stderr } = await cli(evalArgs(server), { cwd });
@@ -182,7 +184,7 @@ describe("a store", () => {
     expect(stderr).toMatch(message);
     expect(stderr).not.toMatch(/^\s+at /m);
     expect(readFileSync(storeFile(cwd)).equals(before)).toBe(true);
-    expect(readdirSync(join(cwd, ".mentalize"))).toEqual(["store.sqlite"]);
+    expect(readdirSync(store)).toEqual(["store.sqlite"]);
   });
 
   it.runIf(process.platform === "linux")(

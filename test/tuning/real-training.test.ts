@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { constants, homedir, setPriority, tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, expect, it } from "vitest";
@@ -26,20 +26,20 @@ const ROWS = ["ring", "key", "hat", "coin", "book", "apple"].flatMap((thing) => 
 withPython("the trainer", () => {
   let python = "";
   let baseFolder = "";
+  let ownTests: Promise<{ stderr: string }>;
   beforeAll(async () => {
     python = await (await findPython()).equipped();
     const base = await openBaseModel(`local:${REPO}`, {});
     await base.fetchWeights();
     baseFolder = base.folder;
+    // Training leaves a core idle while it imports and loads, so the trainer's own tests run in those gaps.
+    const env = { PYTHONPATH: TRAINER_FOLDER, TOKENIZER_FOLDER: baseFolder, OMP_NUM_THREADS: "1" };
+    const running = runPython(["-m", "unittest", "discover", "test/tuning/runner"], env);
+    setPriority(running.child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+    ownTests = running.catch((error) => error);
   });
   const runPython = (args, env = {}) =>
     promisify(execFile)(python, ["-B", ...args], { env: { ...process.env, ...env } });
-
-  it("passes its own tests", async () => {
-    const env = { PYTHONPATH: TRAINER_FOLDER, TOKENIZER_FOLDER: baseFolder };
-    const { stderr } = await runPython(["-m", "unittest", "discover", "test/tuning/runner"], env);
-    expect(stderr).toMatch(/Ran [1-9]\d* tests/);
-  }, 300_000);
 
   it("teaches the smallest model a task, and both engines then give the same replies", async () => {
     const cwd = scratch({
@@ -63,13 +63,12 @@ withPython("the trainer", () => {
     const saved = files.map((file) => readFileSync(join(folder, file), "latin1")).join();
     expect([homedir(), tmpdir(), baseFolder].filter((path) => saved.includes(path))).toEqual([]);
 
-    const evaluated = await cli(["eval", "items.jsonl", "--model", report.model, "--method", "zero-shot", "--json"], {
-      cwd,
-    });
-    expect(evaluated.json()).toMatchObject({ complete: true, cells: [{ scored: 2, errors: 0 }] });
-
     const prompts = [sentence("spoon", "kitchen"), sentence("letter", "basket"), sentence("ball", "box")];
-    const { stdout } = await runPython(["test/tuning/generate.py", folder, baseFolder, ...prompts]);
+    const [evaluated, { stdout }] = await Promise.all([
+      cli(["eval", "items.jsonl", "--model", report.model, "--method", "zero-shot", "--json"], { cwd }),
+      runPython(["test/tuning/generate.py", folder, baseFolder, ...prompts], { OMP_NUM_THREADS: "1" }),
+    ]);
+    expect(evaluated.json()).toMatchObject({ complete: true, cells: [{ scored: 2, errors: 0 }] });
     expect(JSON.parse(stdout)).toEqual(["at kitchen", "at basket", "at box"]);
     const model = await openModel(`local:${folder}`, { maxTokens: 8 });
     const replies = await Promise.all(prompts.map((prompt) => model.generate({ messages: [user(prompt)] }))).finally(
@@ -77,4 +76,10 @@ withPython("the trainer", () => {
     );
     expect(replies.map(({ text }) => text.trim())).toEqual(JSON.parse(stdout));
   }, 600_000);
+
+  it("passes its own tests", async () => {
+    const ended = await ownTests;
+    expect(ended, ended.stderr).not.toBeInstanceOf(Error);
+    expect(ended.stderr).toMatch(/Ran [1-9]\d* tests/);
+  }, 300_000);
 });
