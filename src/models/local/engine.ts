@@ -4,6 +4,7 @@ import { InputError, messageOf } from "../../base/errors.js";
 import { ModelUnusable, promptTooLong } from "../faults.js";
 import { assistant, type Live, type Reply, type Request } from "../model.js";
 import { splitThinking } from "../thinking.js";
+import { Analogies } from "./analogies.js";
 import { likeliestOf } from "./likelihood.js";
 import { patternOf } from "./output-pattern.js";
 import { promptRenderer } from "./prompt.js";
@@ -28,6 +29,8 @@ export interface Engine {
 const DEFAULT_TEXT_TOKENS = 1024;
 /** The engine would drop the start of a full context, in silence. */
 const SPARE_TOKENS = LONGEST_PIECE + LONGEST_DRAFT + 1;
+/** In tokens: a wrong guess is paid for in full. */
+const LONGEST_GUESS = 24;
 
 let starting: Promise<Llama> | undefined;
 
@@ -76,6 +79,8 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
   const render = promptRenderer(model, options.weights, options.template);
   const context = Math.min(options.context, model.trainContextSize);
 
+  const analogies = new Analogies();
+
   const canGrow = context < model.trainContextSize;
   const fix = canGrow
     ? `Raise --context; this model takes up to ${model.trainContextSize}.`
@@ -102,7 +107,10 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     const wanted = prefilled + (request.maxTokens ?? (pattern || thinks ? Infinity : DEFAULT_TEXT_TOKENS));
     const limit = Math.min(room, wanted);
     const { temperature = 0, seed = 0, sample = 0 } = request;
-    const sampler = new Sampler(sequence, { temperature, seed: `${seed}/${sample}`, signal: live.signal });
+    const turn = request.messages.at(-1)?.content ?? "";
+    const guess = model.tokenize(analogies.guess(turn) ?? "", false, "trimLeadingSpace");
+    const expected = prompt.concat(guess.slice(0, Math.min(limit, LONGEST_GUESS)));
+    const sampler = new Sampler(sequence, { temperature, seed: `${seed}/${sample}`, signal: live.signal, expected });
     if (request.output?.kind === "likeliest") {
       const { replies } = request.output;
       const endings = replies.map((reply) => replyTokens(request, prompt, reply));
@@ -126,6 +134,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
       throw promptTooLong(`${prompt.length} tokens, of ${context}, left too few for the reply`, fix);
     const text = writer.text.slice(thinking.length);
     if (thinks) live.onText?.(text);
+    else if (!pattern) analogies.remember(turn, text);
     return {
       ...(thinks
         ? { text, thinking: thinking.replace(/<\/?think>/g, "").trim() }

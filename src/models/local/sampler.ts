@@ -10,6 +10,8 @@ export interface Decoding {
   temperature: number;
   seed: string;
   signal?: AbortSignal;
+  /** The prompt, and a guess at the reply. */
+  expected?: readonly Token[];
 }
 
 export const LONGEST_DRAFT = 7;
@@ -19,7 +21,7 @@ const LONGEST_MATCH = 6;
 const PROMPT_STEP = 256;
 
 /** Guesses the next tokens: what followed the last ones when they came before. Replies copy much of their prompt. */
-function draftAfter(tokens: readonly Token[]): Token[] {
+function copiedAfter(tokens: readonly Token[]): Token[] {
   const last = tokens.length - 1;
   let best = { length: 0, end: last - 1 };
   for (let end = last - 1; end >= 0 && best.length < LONGEST_MATCH; end--) {
@@ -51,13 +53,19 @@ export class Sampler {
     return !this.sequence.needsCheckpoints;
   }
 
+  #draftAfter(tokens: readonly Token[]): Token[] {
+    const { expected = [] } = this.decoding;
+    const asExpected = expected.length > tokens.length && tokens.every((token, index) => token === expected[index]);
+    return asExpected ? expected.slice(tokens.length) : copiedAfter(tokens);
+  }
+
   async next(tokens: readonly Token[]): Promise<Token | undefined> {
     const checked = this.#checked;
     if (checked && tokens.length >= checked.from && tokens.every((token, index) => token === checked.tokens[index])) {
       return checked.picks[tokens.length - checked.from] ?? undefined;
     }
     const start = await this.#load(tokens, 1);
-    const all = this.#canUndo ? tokens.concat(draftAfter(tokens)) : tokens;
+    const all = this.#canUndo ? tokens.concat(this.#draftAfter(tokens)) : tokens;
     const batch = all.slice(start).map((token, index): ControlledEvaluateInputItem => {
       const length = start + index + 1;
       return length < tokens.length
