@@ -20,16 +20,22 @@ from settings import Settings
 WARM_UP = 0.05
 
 
+def _has_fast_bf16() -> bool:
+    """In hardware it doubles the speed, and emulated it is slower than F32."""
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def training_arguments(settings: Settings, checkpoints: Path) -> SFTConfig:
-    gpu = torch.cuda.is_available()
     return SFTConfig(
         output_dir=str(checkpoints),
         learning_rate=settings.rate,
         lr_scheduler_type="linear",
         warmup_steps=WARM_UP if settings.warm_up is None else settings.warm_up,
         seed=settings.seed,
-        use_cpu=not (gpu or torch.backends.mps.is_available()),
-        bf16=gpu and torch.cuda.is_bf16_supported(including_emulation=False),
+        use_cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()),
+        bf16=_has_fast_bf16(),
         activation_checkpointing=False,
         ddp_find_unused_parameters=False,
         # The data set is the plan: one item a batch, every epoch in order.
