@@ -83,8 +83,13 @@ def _attend_by_block(
 ) -> tuple[Tensor, None]:
     """The linear layers get the whole batch at once, which is faster; only attention goes block by block."""
     sizes = [mask.shape[-1] for mask in block_masks]
+    dtype = query.dtype
+    if query.is_cpu:  # where BF16 attention is the slower
+        query, key, value = query.float(), key.float(), value.float()
     blocks = zip(query.split(sizes, 2), key.split(sizes, 2), value.split(sizes, 2), block_masks, strict=True)
-    return torch.cat([sdpa_attention_forward(module, *block, **options)[0] for block in blocks], dim=1), None
+    with torch.autocast("cpu", enabled=False):
+        attended = [sdpa_attention_forward(module, *block, **options)[0] for block in blocks]
+    return torch.cat(attended, dim=1).to(dtype), None
 
 
 AttentionInterface.register(ATTENTION, _attend_by_block)
