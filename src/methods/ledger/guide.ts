@@ -19,7 +19,7 @@ Ana overlooks ring : she missed it, though the others think that she saw it
 Ana acts : what she does shows whether she noticed, which the story has not said
 Resolve pronouns. A fact is a thing's place, contents, state or time, named by the thing. Keep every name the same.
 
-For a question, reply with whose belief it asks for, outermost first, or "real"; then one of the facts, or "-" if none settles it. Add (first) for the start, (whether) for yes or no, (acts) for what someone will do or feel.
+For a question, reply with whose belief it asks for, outermost first, or "real"; then one of the facts, or "-" if none settles it. Add (first) for the start, or (acts) for what someone will do or feel. For yes or no, add (same) if yes means that it is as it first was, (changed) if that it is not, (knows) if that they know the truth of it, or else (whether).
 
 For rules, reply "sees inside" if whoever enters a room learns what is in its closed containers, "trusts later" if people trust those who left after them, both, or "-".`;
 

@@ -13,9 +13,9 @@ import { ANSWER_FROM_VIEW } from "./guide.js";
 import type { Note, Question } from "./notation.js";
 import { guided, isTuned, type ReadStory, readQuestion, readStory } from "./reading.js";
 import { doubtStep, viewTurn } from "./steps.js";
+import { isYesOrNo, verdictOn, YES_OR_NO } from "./verdict.js";
 import { type View, viewOf } from "./view.js";
 
-const YES_OR_NO = ["Yes", "No"];
 const LONGEST_ANSWER = 40;
 
 const asked = (model: Model, { content }: Message, persona?: string): Message[] =>
@@ -61,8 +61,8 @@ export async function answerFrom(
   const time = asks === "first" ? "beginning" : undefined;
   const decided = fact === undefined ? undefined : decidingUpdate(updates, { holder, fact, time });
 
-  const choices = problem.choices ?? (asks === "whether" && !problem.answerForm ? YES_OR_NO : undefined);
-  const value = (asks === "now" || asks === "first") && !problem.answerForm ? decided?.value : undefined;
+  const choices = problem.choices ?? (isYesOrNo(question) && !problem.answerForm ? YES_OR_NO : undefined);
+  const value = problem.answerForm ? undefined : verdictOn(question, updates);
   const answer =
     (value !== undefined && choices ? choiceNamed(value, choices) : value) ??
     (await chooseFrom(viewOf(sentences, book, updates, question), { ...problem, choices }, model));

@@ -1,4 +1,4 @@
-// What a model writes of a sentence, a question and a world's rules. docs/ledger.md has the notation.
+// What a model writes of a sentence, a question and a world's rules. reader/README.md has the notation.
 
 interface Statement {
   fact: string;
@@ -8,6 +8,7 @@ interface Statement {
 const MOVES = ["enters", "leaves", "hides"] as const;
 const RULINGS = ["sees", "finds", "misses", "spies", "overlooks"] as const;
 const STANCES = ["doubts", "trusts", "acts"] as const;
+const ASKS = ["first", "same", "changed", "knows", "whether", "acts"] as const;
 
 export type Ruling = (typeof RULINGS)[number];
 
@@ -25,8 +26,7 @@ export interface Question {
   holder: string[];
   /** Absent where no fact settles it. */
   fact?: string;
-  /** The value now or at the start; a yes or no about it; or what follows from it. */
-  asks: "now" | "first" | "whether" | "acts";
+  asks: "now" | (typeof ASKS)[number];
 }
 
 /** The conventions that a story's rules may set. */
@@ -45,7 +45,7 @@ const STATEMENT = /^(?:([^:=]+):)?([^:=]+)=([^=]+?)(\(open\))?$/;
 const TELLS = /^(.+?) tells? (.+)$/;
 const BELIEVES = /^(.+) believes?$/;
 const DEED = new RegExp(`^(.+?) (${[...MOVES, ...RULINGS, ...STANCES].join("|")})(?: (.+))?$`);
-const QUESTION = /^([^:]+):([^()]+?)(?:\((first|whether|acts)\))?$/;
+const QUESTION = new RegExp(`^([^:]+):([^()]+?)(?:\\((${ASKS.join("|")})\\))?$`);
 /** Longer text is no event, and is not worth matching. */
 const LONGEST_NOTE = 300;
 

@@ -80,9 +80,11 @@ export function viewOf(
   const narrow = asks !== "acts" && onFact.size > 0 && all.length > SHORT_VIEW;
   const shown = narrow ? all.filter((number) => onFact.has(number)).slice(-SHORT_VIEW) : all.slice(-LONGEST_VIEW);
   const others = narrow ? [] : held.map((update) => update.fact);
-  const facts = fact === undefined ? [] : distinct([fact, ...others.toReversed()]).slice(0, MOST_FACTS);
+  // Where no reading changed the fact, its change was most likely not read, and a stale value would mislead.
+  const values = distinct(updates.flatMap((update) => (update.fact === fact ? plain(update.value) : [])));
+  const facts = fact === undefined || values.length < 2 ? [] : distinct([fact, ...others.toReversed()]);
   return {
     sentences: shown.map((number) => sentences[number - 1] ?? ""),
-    beliefs: facts.map((name) => historyOf(name, held)),
+    beliefs: facts.slice(0, MOST_FACTS).map((name) => historyOf(name, held)),
   };
 }

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { range } from "../../base/lists.js";
 import { seeded, shuffled } from "../../base/random.js";
-import { errandScene, generatedRules, plottedScene, whetherScene } from "./generated.js";
+import { errandScene, generatedRules, plottedScene } from "./generated.js";
 import { choiceRows, questionRow, type Row, readingRows, rulesRow } from "./rows.js";
 import { readScenes, type Scene } from "./scenes.js";
 
@@ -12,22 +12,28 @@ interface Pass {
   /** Which generated stories it has: each pass has new ones. */
   plotted: [from: number, to: number];
   errands: [from: number, to: number];
+  /** The shares that it keeps of the short scenes, and of the long ones. */
+  short: number;
+  long: number;
   /** The shares that it keeps of the rows on questions and rules, and of those on choices. */
   questions: number;
   choices: number;
 }
 
-/** Sentences are the hardest to learn, so the second pass is mostly of them. */
+/** The kinds of scene with long sentences or a marked voice. */
+const LONG = ["accounts", "tales", "voices"];
+
+/** From easy to hard. Sentences are the hardest step to learn, so the second pass is mostly of them. */
 export const PASSES: readonly Pass[] = [
-  { plotted: [0, 60], errands: [0, 170], questions: 1, choices: 1 },
-  { plotted: [60, 75], errands: [170, 220], questions: 0.2, choices: 0.4 },
+  { plotted: [0, 60], errands: [0, 170], short: 1, long: 0, questions: 1, choices: 1 },
+  { plotted: [60, 75], errands: [170, 220], short: 1, long: 0, questions: 0.2, choices: 0.4 },
+  { plotted: [75, 95], errands: [220, 360], short: 0.2, long: 1, questions: 0.8, choices: 1 },
 ];
-const WHETHER = 70;
 const RULES = 70;
 
 const between = ([from, to]: [number, number]): number[] => range(to - from).map((step) => from + step);
 
-const shareOf = (rows: readonly Row[], share: number): Row[] =>
+const shareOf = <T>(rows: readonly T[], share: number): T[] =>
   share === 1 ? [...rows] : shuffled(rows, seeded("share")).slice(0, Math.round(share * rows.length));
 
 const distinctRows = (rows: readonly Row[]): Row[] => [
@@ -35,13 +41,15 @@ const distinctRows = (rows: readonly Row[]): Row[] => [
 ];
 
 async function choicesOf(scenes: readonly Scene[]): Promise<Row[]> {
-  const rows = scenes.flatMap((scene) => scene.questions.map((asked) => choiceRows(scene, asked)));
+  const rows = scenes.flatMap((scene) => scene.questions.map((asked) => choiceRows(scene, asked, true)));
   return (await Promise.all(rows)).flat();
 }
 
 /** The rows of one pass of the reader's training, in a seeded order. */
-export async function readerRows({ plotted, errands, questions, choices }: Pass): Promise<Row[]> {
-  const written = await readScenes(sceneFolder("scenes"));
+export async function readerRows({ plotted, errands, short, long, questions, choices }: Pass): Promise<Row[]> {
+  const all = await readScenes(sceneFolder("scenes"));
+  const sized = (isLong: boolean) => all.filter(({ kind }) => LONG.includes(kind) === isLong);
+  const written = [...shareOf(sized(false), short), ...shareOf(sized(true), long)];
   const scenes = [...written, ...between(plotted).map(plottedScene), ...between(errands).map(errandScene)];
   const asked = [
     ...scenes.flatMap((scene) => scene.questions.map((question) => questionRow(scene, question))),
@@ -50,7 +58,7 @@ export async function readerRows({ plotted, errands, questions, choices }: Pass)
   const rows = [
     ...scenes.flatMap(readingRows),
     ...shareOf(asked, questions),
-    ...shareOf(await choicesOf([...written, ...range(WHETHER).map(whetherScene)]), choices),
+    ...shareOf(await choicesOf(written), choices),
   ];
   return shuffled(distinctRows(rows), seeded("reader"));
 }

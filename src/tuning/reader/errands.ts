@@ -8,23 +8,27 @@ import { list, TRAINING } from "./wording.js";
 const ROOMS = list(
   "foyer, scullery, barn, loft, gym, porch, study, den, yard, lobby, nursery, shed, canteen, corridor, terrace, annex, " +
     "cellar, landing, parlour, vault, dining_hall, guest_room, reading_room, back_office, boiler_room, front_lawn, " +
-    "music room, sun lounge, stairwell, veranda, washroom, PC_room, closet, cloak_room",
+    "music room, sun lounge, stairwell, veranda, washroom, PC_room, closet, cloak_room, gallery, " +
+    "greenhouse, balcony, mezzanine, passage, dormitory, laundry_room, crypt, courtyard, games_room, fire_escape, atrium",
 );
 const THINGS = list(
   "ring, quince, mitten, radish, wallet, fig, yo-yo, apron, leek, comb, mango, poncho, kiwi, ticket, clogs, olives, " +
     "waistcoat, parsnip, rhubarb, cardigan, breeches, papaya, chard, bow_tie, sugar_beet, pine_nut, v-neck, coin, " +
-    "doll, sandals, beret, artichoke, nectarine, lentils, overalls, tennis ball, stamp album, anorak, okra, damson",
+    "doll, sandals, beret, artichoke, nectarine, lentils, overalls, tennis ball, stamp album, anorak, okra, damson, " +
+    "kimono, galoshes, turban, plantain, celeriac, guava, leggings, fennel, cravat, mulberry, tank_top, swede, shawl",
 );
 const HOLDERS = list(
   "vase, tin, crock, bag, trolley, cask, locker, trunk, tray, pot, purse, bin, chest, cabinet, fridge, sack, pail, " +
-    "carton, box, drawer, closet, larder, tub, hamper, satchel, flask, tool_chest, sea_trunk, packet, basket, case",
+    "carton, box, drawer, closet, larder, tub, hamper, satchel, flask, tool_chest, sea_trunk, packet, basket, case, " +
+    "washtub, jug, wardrobe, folder, kettle, barrel, coffer, cooler, holdall, flowerpot, sideboard, mail_bag, tureen",
 );
-const SHADES = list("black, white, pink, grey, brown, old, tall, oak, yellow, red, small, blue");
+const SHADES = list("black, white, pink, grey, brown, old, tall, oak, yellow, red, small, blue, green, purple, orange");
 const ASIDES = list(
   "P loves the T, P detests the T, P is fond of the T, P does not like the T, P hates every T, P likes a good T, " +
     "P noticed a spider, P saw a rainbow, P saw an owl, P spotted a fox, P lost a button, P mislaid her pen, " +
     "P dropped his gloves, P stood still in the R for a while, P did nothing and remained in the R, " +
-    "P stayed in the R for 5 minutes and touched nothing, P made no move, P waited in the R without stirring, P yawned",
+    "P stayed in the R for 5 minutes and touched nothing, P made no move, P waited in the R without stirring, P yawned, " +
+    "P dislikes the T, P adores the T, P lost his umbrella, P saw a badger, P hummed a tune, P enjoys the T",
 );
 const ARRIVALS = "entered, entered, came into, walked into, went to, arrived in, stepped into";
 const DEPARTURES = "exited, exited, left, went out of, walked out of, departed";
@@ -32,6 +36,9 @@ const MOVES = "moved _ to, moved _ to, put _ in, transferred _ to, shifted _ int
 const ALOUD =
   "announced, claimed aloud, said publicly, declared to everyone, publicly stated, openly claimed, told them all";
 const ASIDE = "told _ privately, privately informed _, told _, whispered to _, quietly assured _, said in private to _";
+const UNMOVED =
+  "still in its first place, in its original spot, where it began, still in its starting position, where it initially was";
+const MOVED = "somewhere new, no longer where it was, in a different place from before, gone from its first spot";
 const THINKS = "thinks, thinks, thinks that, believes, believes that, supposes";
 
 class Errand {
@@ -151,12 +158,11 @@ class Errand {
         : `Where will ${first} ${seeks}`;
     const roll = this.random();
     if (roll < 0.45 || holder.length > 2) return line(`Where does ${outer} ${nested(rest)}the ${fact} is?`, "now");
-    if (roll < 0.7) return line(`${looking} the ${fact}?`, "now");
-    if (roll < 0.85) return line(`${view}, where ${inner} ${this.#one(["exactly ", ""])}${end}?`, "now");
-    return line(
-      `${view}, ${inner} ${this.#one("still in its first place, in its original spot, where it began")}?`,
-      "whether",
-    );
+    if (roll < 0.65) return line(`${looking} the ${fact}?`, "now");
+    if (roll < 0.78) return line(`${view}, where ${inner} ${this.#one(["exactly ", ""])}${end}?`, "now");
+    const asks = pick(["same", "same", "changed"] as const, this.random);
+    const when = this.#one(["", " at the end", " by the close of the story"]);
+    return line(`${view}, ${inner} ${this.#one(asks === "same" ? UNMOVED : MOVED)}${when}?`, asks);
   }
 }
 

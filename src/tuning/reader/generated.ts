@@ -6,7 +6,7 @@ import { NOTHING, questionText, worldText } from "../../methods/ledger/notation.
 import type { Line } from "../../methods/ledger/steps.js";
 import { errandOf } from "./errands.js";
 import type { Asked, Scene } from "./scenes.js";
-import { list, TRAINING } from "./wording.js";
+import { TRAINING } from "./wording.js";
 
 export function readingOf(event: StoryEvent | undefined): string {
   if (!event) return NOTHING;
@@ -61,39 +61,6 @@ export function plottedScene(index: number): Scene {
 export function errandScene(index: number): Scene {
   const { lines, questions } = errandOf(seeded("errand", index));
   return sceneOf("errand", index, lines, questions.map(unanswered));
-}
-
-const STILL = list(
-  "still in its first place, in its original spot, where it was at the start, still in its starting position",
-);
-const MOVED = list("somewhere new, no longer where it was, in a different place from before");
-
-/** Yes or no on whether a thing has moved, half of each. */
-export function whetherScene(index: number): Scene {
-  const random = seeded("whether", index);
-  const [mover = "", other = ""] = shuffled(TRAINING.names, random);
-  const topic = pick(TRAINING.topics.slice(0, 2), random)(pick(TRAINING.settings, random), random);
-  const { fact } = topic;
-  const [first = "", second = ""] = shuffled(topic.values, random);
-  const saw = random() < 0.5;
-  const lines = [
-    {
-      sentence: `${mover} and ${other} found the ${fact} in the ${first}.`,
-      reading: `${mover}, ${other}: ${fact} = ${first}`,
-    },
-    ...(saw ? [] : [{ sentence: `${other} went home.`, reading: `${other} leaves` }]),
-    { sentence: `${mover} ${pick(topic.changes(second), random)}.`, reading: `${mover}: ${fact} = ${second}` },
-  ];
-  const holder = pick([[other], [other], [mover, other], [other, mover], [mover]], random);
-  const still = random() < 0.7;
-  const said = pick(still ? STILL : MOVED, random);
-  const inner = holder[1] ? `does ${holder[1]} think the ${fact} is` : `is the ${fact}`;
-  const question = `${pick([`To ${holder[0]}'s mind`, `From ${holder[0]}'s point of view`], random)}, ${inner} ${said}${pick(["", " at the end"], random)}?`;
-  const knowsMoved = saw || !holder.includes(other);
-  const [right = "", ...wrong] = knowsMoved === still ? ["No", "Yes"] : ["Yes", "No"];
-  return sceneOf("whether", index, lines, [
-    { question, reading: questionText({ holder, fact, asks: "whether" }), right, wrong },
-  ]);
 }
 
 const CONVENTIONS = {

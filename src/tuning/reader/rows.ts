@@ -10,6 +10,9 @@ import type { Asked, Scene } from "./scenes.js";
 
 export type Row = { messages: Message[] } | { prompt: Message[]; chosen: Message[]; rejected: Message[] };
 
+const SHORT_SCENE = 7;
+const LOST_FACTS = 0.4;
+
 export const trueStoryOf = ({ lines, rules }: Scene): ReadStory => storyFrom(lines, worldIn(rules?.reading ?? NOTHING));
 
 export const trueQuestionOf = ({ reading }: Asked, story: ReadStory): Question =>
@@ -39,7 +42,7 @@ export const questionRow = (scene: Scene, { question, reading }: Asked): Row => 
 });
 
 /** Runs the ledger on the true readings, and keeps the choices that it would put to the model, each with the right reply. */
-export async function choiceRows(scene: Scene, asked: Asked): Promise<Row[]> {
+export async function choiceRows(scene: Scene, asked: Asked, lose = false): Promise<Row[]> {
   const rows: Row[] = [];
   const oracle: Model = {
     id: "oracle",
@@ -57,6 +60,14 @@ export async function choiceRows(scene: Scene, asked: Asked): Promise<Row[]> {
     },
   };
   const story = trueStoryOf(scene);
-  await answerFrom(story, trueQuestionOf(asked, story), problemOf(scene, asked), oracle);
+  const question = trueQuestionOf(asked, story);
+  // As if the fact had been misread, so that the model also learns to choose from the sentences alone.
+  const isLost = question.asks !== "first" && scene.lines.length <= SHORT_SCENE && seeded(scene.id)() < LOST_FACTS;
+  await answerFrom(
+    story,
+    isLost && lose ? { ...question, fact: undefined } : question,
+    problemOf(scene, asked),
+    oracle,
+  );
   return rows;
 }
