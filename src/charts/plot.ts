@@ -1,5 +1,4 @@
 import { distinct, range } from "../base/lists.js";
-import { excerpt } from "../base/text.js";
 import { asXml } from "./graph.js";
 
 export interface Mark {
@@ -17,11 +16,13 @@ export interface Plot {
   x?: string;
   y: string;
   marks: readonly Mark[];
+  /** Series that take the first colours even where they are absent, so that charts side by side agree. */
+  colourOrder?: readonly string[];
 }
 
 // Okabe and Ito's colours, which colour-blind readers can tell apart.
 const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#f0e442", "#666666"];
-const [LEFT, TOP, HEIGHT, LEGEND_ROW] = [64, 48, 280, 20];
+const [LEFT, TOP, HEIGHT, LEGEND_ROW, INSET] = [64, 48, 280, 20, 24];
 const BOTTOM = TOP + HEIGHT;
 
 type Attributes = Record<string, string | number>;
@@ -50,23 +51,43 @@ const paintOf = (index: number) => ({
   opacity: String(0.5 ** Math.floor(index / COLOURS.length)),
 });
 
-export function plotSvg({ kind, title, x: xTitle = "", y: yTitle, marks }: Plot): string {
+/** Whole steps, from the last that is not above any value: there is no round 0. */
+function ticksOver(values: readonly number[]): number[] {
+  const ticks = ticksTo(Math.max(0, ...values), 1);
+  return ticks.slice(
+    Math.max(
+      0,
+      ticks.findLastIndex((tick) => tick <= Math.min(...values)),
+    ),
+  );
+}
+
+const widthOf = (texts: readonly Mark["x"][]): number => 7 * Math.max(0, ...texts.map((text) => String(text).length));
+
+export function plotSvg({ kind, title, x: xTitle = "", y: yTitle, marks, colourOrder = [] }: Plot): string {
   const names = distinct(marks.map(({ series }) => series));
   const categories = distinct(marks.map(({ x }) => x));
-  const longest = Math.min(28, Math.max(0, ...categories.map((name) => String(name).length)));
-  const wanted = kind === "bars" ? categories.length * Math.max(14 * (names.length + 1), 7 * longest + 12) : 0;
-  const width = Math.max(600, wanted, 8 * title.length - LEFT);
-  const yTicks = ticksTo(Math.max(0, ...marks.map(({ y, interval }) => Math.max(y ?? 0, interval?.[1] ?? 0))));
-  const xTicks = kind === "lines" ? ticksTo(Math.max(0, ...categories.map(Number)), 1) : [];
+  const painted = distinct([...colourOrder, ...names]);
+  const wanted = kind === "bars" ? categories.length * Math.max(14 * (names.length + 1), widthOf(categories) + 12) : 0;
+  const width = Math.max(600, wanted, widthOf(names) + 18, 8 * title.length - LEFT);
+  const heights = marks.flatMap(({ y, interval }) => [y ?? 0, interval?.[1] ?? 0]);
+  const yTicks = ticksTo(Math.max(0, ...heights), heights.every(Number.isInteger) ? 1 : 0);
+  const xTicks = kind === "lines" ? ticksOver(categories.map(Number)) : [];
+  const [first = 0, last = 0] = [xTicks[0], xTicks.at(-1)];
   const band = width / categories.length;
   const bar = Math.min(48, band / (names.length + 1));
+  // Lines over the same places stand a little apart, or one's intervals would hide the others'.
+  const isCrowded = marks.length === names.length * categories.length && marks.some(({ interval }) => interval);
+  const apart = kind === "bars" ? bar : isCrowded ? Math.min(8, (2 * INSET) / names.length) : 0;
   const yOf = (value: number) => BOTTOM - (HEIGHT * Math.max(0, value)) / (yTicks.at(-1) as number);
   const centreOf = (x: Mark["x"]) =>
-    LEFT + (kind === "bars" ? band * (categories.indexOf(x) + 0.5) : (width * Number(x)) / (xTicks.at(-1) as number));
+    kind === "bars"
+      ? LEFT + band * (categories.indexOf(x) + 0.5)
+      : LEFT + INSET + ((width - 2 * INSET) * (Number(x) - first)) / (last - first || 1);
 
   const drawn = names.flatMap((name, index) => {
-    const paint = paintOf(index);
-    const shift = kind === "bars" ? bar * (index - (names.length - 1) / 2) : 0;
+    const paint = paintOf(painted.indexOf(name));
+    const shift = apart * (index - (names.length - 1) / 2);
     const points = marks
       .flatMap(({ series, x, y, interval }) =>
         series === name && y !== null ? { x: centreOf(x) + shift, y: yOf(y), interval } : [],
@@ -88,7 +109,7 @@ export function plotSvg({ kind, title, x: xTitle = "", y: yTitle, marks }: Plot)
         return interval ? tag("path", { d: `M${left},${low}h6m-3,0V${high}m-3,0h6`, stroke, fill: "none" }) : [];
       }),
       tag("rect", { x: LEFT, y: legend - 10, width: 12, height: 12, ...paint }),
-      text(LEFT + 18, legend, excerpt(name, 90), { "text-anchor": "start" }),
+      text(LEFT + 18, legend, name, { "text-anchor": "start" }),
     ];
   });
   const size = { width: Math.ceil(LEFT + width + 24), height: BOTTOM + 60 + LEGEND_ROW * names.length };
@@ -103,7 +124,7 @@ export function plotSvg({ kind, title, x: xTitle = "", y: yTitle, marks }: Plot)
       tag("line", { x1: LEFT, x2: LEFT + width, y1: yOf(tick), y2: yOf(tick), stroke: tick ? "#e2e2e2" : "#1a1a1a" }),
       text(LEFT - 8, yOf(tick) + 4, tick, { "text-anchor": "end" }),
     ]),
-    ...(kind === "bars" ? categories : xTicks).map((x) => text(centreOf(x), BOTTOM + 18, excerpt(String(x), 28))),
+    ...(kind === "bars" ? categories : xTicks).map((x) => text(centreOf(x), BOTTOM + 18, x)),
     ...drawn.filter(Boolean),
     "</svg>\n",
   ].join("\n");
