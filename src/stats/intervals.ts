@@ -1,3 +1,4 @@
+import { sampleStandardDeviation } from "simple-statistics";
 import { sum } from "../base/lists.js";
 
 export type Interval = [low: number, high: number];
@@ -43,5 +44,22 @@ export function differenceInterval(clusters: Clusters): Interval | null {
   const size = Math.round(sum(clusters.map(({ length }) => length)) / clusters.length);
   const { mean, variance } = clustered([...clusters, Array(size).fill(1), Array(size).fill(-1)]);
   const margin = Z * Math.sqrt(variance);
+  return [Math.max(-1, mean - margin), Math.min(1, mean + margin)];
+}
+
+/** Student's t at 95%, from 1 degree of freedom. Beyond these, its series in 1 / degrees is within 0.2%. */
+const FIRST_T = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262];
+
+const studentT = (degrees: number): number => FIRST_T[degrees - 1] ?? Z + 2.3723 / degrees + 2.8225 / degrees ** 2;
+
+/**
+ * A 95% interval for a mean of paired differences that are measurements, such as one for each seed: Student's.
+ * A story won and one lost, as `differenceInterval` adds, would drown them.
+ */
+export function measuredInterval(differences: readonly number[]): Interval | null {
+  const { length } = differences;
+  if (length < 2) return null;
+  const mean = sum(differences) / length;
+  const margin = (studentT(length - 1) * sampleStandardDeviation([...differences])) / Math.sqrt(length);
   return [Math.max(-1, mean - margin), Math.min(1, mean + margin)];
 }

@@ -2,12 +2,26 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { seeded } from "../../src/base/random.js";
 import { macroF1 } from "../../src/stats/f1.js";
-import { differenceInterval, scoreInterval } from "../../src/stats/intervals.js";
+import { differenceInterval, measuredInterval, scoreInterval } from "../../src/stats/intervals.js";
 import { holm, signFlipTest } from "../../src/stats/tests.js";
 
 const singles = (counts) => Object.entries(counts).flatMap(([value, count]) => Array(count).fill([Number(value)]));
 const near = (values, digits = 4) => values.map((value) => expect.closeTo(value, digits));
 const times = (count, make) => Array.from({ length: count }, make);
+
+describe("the interval of measured differences", () => {
+  it("is Student's on his own data", () => {
+    // Cushny and Peebles' hours of sleep gained, over 10. R's t.test gives 0.7001 to 2.4599.
+    const gains = [1.2, 2.4, 1.3, 1.3, 0, 1, 1.8, 0.8, 4.6, 1.4].map((hours) => hours / 10);
+    expect(measuredInterval(gains)).toEqual(near([0.07001, 0.24599]));
+  });
+
+  it("goes on beyond its table, and is null for one", () => {
+    const spread = [...Array(5).fill(-0.1), 0, ...Array(5).fill(0.1)];
+    expect(measuredInterval(spread)[1] / (0.1 / Math.sqrt(11))).toBeCloseTo(2.228, 2);
+    expect(measuredInterval([0.1])).toBeNull();
+  });
+});
 
 describe("the interval of a score", () => {
   // Newcombe (1998), "Two-sided confidence intervals for the single proportion", table II.
