@@ -9,7 +9,7 @@ import { distinct } from "../../base/lists.js";
 import { checked } from "../../base/shape.js";
 import { TUNING_FILE, Tuning, tuningOf } from "../../models/reader.js";
 
-export const FILES = { set: "set.json", train: "train.jsonl", test: "test.jsonl", items: "test-items.jsonl" } as const;
+const FILES = { set: "set.json", train: "train.jsonl", test: "test.jsonl", items: "test-items.jsonl" } as const;
 
 const MADE_BY = "mentalize tune data";
 const Manifest = Tuning.extend({ madeBy: z.literal(MADE_BY) });

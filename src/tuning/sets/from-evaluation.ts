@@ -1,7 +1,6 @@
 import { InputError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import { plain } from "../../base/text.js";
-import { storyKeyOf } from "../../benchmarks/benchmark.js";
 import { builtInOf } from "../../benchmarks/catalog.js";
 import type { Outcome } from "../../evaluation/answering.js";
 import type { EvalRecord, Label } from "../../evaluation/record.js";
@@ -13,7 +12,7 @@ import { type Result, type Run, resultsOf } from "../../runs/runs.js";
 import type { Store } from "../../runs/store.js";
 import type { Origin, Source } from "./example.js";
 import { ledgerConversations } from "./from-ledger.js";
-import { subjectOf } from "./split.js";
+import { storyNamesOf, subjectOf } from "./split.js";
 
 /** An item's id starts with its benchmark's name, so a copy in a file is known too. */
 export function refuseEvaluationOnly(benchmark: string, items: readonly Item[] = []): void {
@@ -57,8 +56,7 @@ export function originsOfEvaluation(store: Store, run: Run<EvalRecord>): Origin[
       source,
       item,
       question: hashOf([story, rules, persona, question, choices?.toSorted()]),
-      // A user's own key, such as "1", may mean another story in another file.
-      stories: [storyKeyOf(story), ...(builtInOf(benchmark) ? [item.storyKey] : [])],
+      stories: storyNamesOf(item, benchmark),
       conversations: conversationsOf(store, source, item, result),
     };
   });

@@ -1,5 +1,6 @@
 import { distinct, groupBy } from "../../base/lists.js";
 import { type Benchmark, storyKeyOf } from "../../benchmarks/benchmark.js";
+import { builtInOf } from "../../benchmarks/catalog.js";
 import { sampleOf } from "../../benchmarks/sample.js";
 import type { Item } from "../../problems/problem.js";
 import type { Subject } from "./example.js";
@@ -13,6 +14,19 @@ export const subjectOf = ({ storyKey, problem, tags }: Item, benchmark: string):
   keys: [storyKey, storyKeyOf(problem.story)],
   tags: { ...tags, benchmark },
 });
+
+/** What an item's story is known by in any benchmark. A user's own key, such as "1", may mean another in another file. */
+export const storyNamesOf = ({ storyKey, problem }: Item, benchmark: string): string[] => [
+  storyKeyOf(problem.story),
+  ...(builtInOf(benchmark) ? [storyKey] : []),
+];
+
+/** The benchmark without the stories that the others have too. */
+export function withoutStoriesOf(others: readonly Benchmark[], benchmark: Benchmark): Benchmark {
+  const met = new Set(others.flatMap(({ name, items }) => items.flatMap((item) => storyNamesOf(item, name))));
+  const isNew = (item: Item) => !storyNamesOf(item, benchmark.name).some((name) => met.has(name));
+  return { ...benchmark, items: benchmark.items.filter(isNew) };
+}
 
 /** Names each subject's story by the least of all the keys that are linked to it. */
 function storyNamer(subjects: readonly Subject[]): (subject: Subject) => string {
