@@ -4,7 +4,7 @@ import { ruleGraph } from "../charts/rule-graph.js";
 import type { Scores } from "../standoff/scores.js";
 import type { TrainOptions, TrainResult } from "../standoff/train.js";
 import type { Trained } from "./lab/lab.js";
-import { bracketed, points } from "./report/figures.js";
+import { bracketed, fixed, points } from "./report/figures.js";
 import { study } from "./study.js";
 
 /** The fewest at which four corrected sign-flip tests can reach 5%. */
@@ -17,12 +17,23 @@ const TRAININGS: Record<string, TrainOptions> = {
   ", leaky": { networks: ["transformer"], leaky: true },
 };
 
-const MEASURES = ["test", "held", "heldBeliefs", "egocentric", "egocentricFirst", "asymmetry", "temporal"] as const;
+const MEASURES = {
+  test: "test",
+  held: "held out",
+  heldBeliefs: "held-out beliefs",
+  egocentric: "egocentric",
+  egocentricFirst: "egocentric, first",
+  asymmetry: "asymmetry",
+  temporal: "temporal",
+} satisfies Partial<Record<keyof Scores, string>>;
+
+const COLUMNS = Object.keys(MEASURES) as (keyof typeof MEASURES)[];
 
 type Figure = [network: string, measure: keyof Scores];
 
+/** In %. */
 function spreadOf(seeds: readonly TrainResult[], measure: keyof Scores) {
-  const values = seeds.flatMap((result) => result[measure] ?? []);
+  const values = seeds.flatMap((result) => result[measure] ?? []).map((share) => 100 * share);
   const interval = values.length > 1 ? ([Math.min(...values), Math.max(...values)] as [number, number]) : null;
   return { y: meanOrNull(values), interval };
 }
@@ -35,8 +46,9 @@ export const standoff = study({
   ],
   caveats: [
     "The paper judges failure modes by eye. The measures, the trials and the strict split are ours.",
+    "Test and held out are the share of right decisions; held-out beliefs, of trials with all the opponent's beliefs right. Egocentric is the share of hidden moves that a belief followed, and first, of those where there was no belief yet. Asymmetry and temporal are the shares of updates that must change for one rule to hold for both treats, and at every step.",
     "Without --paper, the transformer gets a fortieth of the published samples. The swap removes the asymmetry by construction, and the gated cell has much of the rule built in.",
-    `The claims are paired by seed, and none can hold with fewer than ${SEEDS}. The paper has 5.`,
+    `The claims are paired by seed, and none can hold with fewer than ${SEEDS}. The paper has 5. Their intervals are Student's.`,
   ],
   async gather(lab) {
     const trained: Trained[] = [];
@@ -54,6 +66,7 @@ export const standoff = study({
     );
     const above = (claim: string, [one, oneMeasure]: Figure, [other, otherMeasure]: Figure) => ({
       claim,
+      isMeasured: true,
       differences: (networks.get(one) ?? []).flatMap((result) => {
         const [ours, theirs] = [
           result[oneMeasure],
@@ -62,20 +75,25 @@ export const standoff = study({
         return typeof ours === "number" && typeof theirs === "number" ? [[ours - theirs]] : [];
       }),
     });
-    const bars = (title: string, measures: readonly (keyof Scores)[]) => ({
-      ...{ kind: "bars" as const, title, y: "Share: mean and range of the seeds" },
-      marks: [...networks].flatMap(([series, seeds]) => measures.map((x) => ({ series, x, ...spreadOf(seeds, x) }))),
+    const bars = (title: string, measures: typeof COLUMNS) => ({
+      ...{ kind: "bars" as const, title, y: "Mean and range of the seeds (%)" },
+      marks: [...networks].flatMap(([series, seeds]) =>
+        measures.map((measure) => ({ series, x: MEASURES[measure], ...spreadOf(seeds, measure) })),
+      ),
     });
     const rows = [...networks].map(([network, seeds]) => [
       network,
-      ...MEASURES.map((measure) => spreadOf(seeds, measure)).map(({ y, interval }) => points(y) + bracketed(interval)),
+      ...COLUMNS.map((measure) => spreadOf(seeds, measure)).map(
+        ({ y, interval }) => fixed(y) + bracketed(interval, fixed),
+      ),
     ]);
-    const title = `Mean and range of the seeds, in %. Always taking the large treat gets ${points(baseline)} on held`;
+    const title = `Mean and range of the seeds, in %. Always taking the large treat gets ${points(baseline)} on the held-out trials`;
     return {
-      tables: [{ title, header: ["network", ...MEASURES], rows }],
+      tables: [{ title, header: ["network", ...Object.values(MEASURES)], rows }],
       charts: [
-        bars("Accuracy", MEASURES.slice(0, 3)),
-        bars("Failure modes, best at 0", MEASURES.slice(3)),
+        bars(`Accuracy (always taking the large treat gets ${points(baseline)}% held out)`, COLUMNS.slice(0, 3)),
+        bars("Egocentric bias, best at 0", COLUMNS.slice(3, 5)),
+        bars("Rules that differ by treat or by step, best at 0", COLUMNS.slice(5)),
         ruleGraph(hiddenRules, "The first transformer: the opponent's belief on hidden events"),
       ],
       claims: [
@@ -86,7 +104,7 @@ export const standoff = study({
           ["transformer", "temporal"],
           ["transformer, shift", "temporal"],
         ),
-        above("the gated cell beats the transformer on held", ["gated", "held"], ["transformer", "held"]),
+        above("the gated cell beats the transformer on held-out trials", ["gated", "held"], ["transformer", "held"]),
       ],
     };
   },

@@ -13,6 +13,8 @@ export interface Table {
 export interface Claim {
   claim: string;
   differences: Clusters;
+  /** Each is a measurement of its own, such as a seed's, and not an item won or lost. */
+  isMeasured?: boolean;
 }
 
 export interface Findings {

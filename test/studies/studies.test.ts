@@ -2,8 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { seeded } from "../../src/base/random.js";
-import { plotSvg } from "../../src/charts/plot.js";
-import { ask, estimateStudy, listStudies, runStudy } from "../../src/index.js";
+import { addRatingSet, ask, estimateStudy, listStudies, readRatingReport, runStudy } from "../../src/index.js";
 import { verdictsOf } from "../../src/studies/report/verdicts.js";
 import { publishedSpread } from "../../src/studies/roletom/published.js";
 import { standoff } from "../../src/studies/standoff.js";
@@ -133,7 +132,7 @@ describe("the studies that count and gather", () => {
     ]);
   });
 
-  it("gathers replies to the hardest scenarios, without the thinking", async () => {
+  it("gathers replies to the hardest scenarios, without the thinking, in a file that can be rated", async () => {
     const benchmarks = [rings(6, "talk", () => ({ problem: { persona: "A cook." } }))];
     const base = answerer((request) => storyIn(request) % 2 === 0);
     const models = [scripted((request) => (says("next turn")(request) ? "Hello." : base.generate(request)))];
@@ -147,6 +146,30 @@ describe("the studies that count and gather", () => {
         replies: { base: "Hello.", "r-char": "vase" },
       })),
     );
+    const store = scratch();
+    const set = await addRatingSet({ file: join(report.out, "replies.jsonl") }, { store });
+    expect(set).toMatchObject({ kind: "replies", screens: 3 });
+    expect((await readRatingReport(set.id, { store })).systems.map(({ system }) => system)).toEqual(["base", "r-char"]);
+  });
+
+  it("does not take an unparsed reply for short thinking", async () => {
+    const usual = right("tuned");
+    const tuned = scripted((request) => (storyIn(request) < 2 ? usual.generate(request) : "<think>Hm."));
+    const { tables } = await run("lengths", { benchmarks: [rings(3)], models: [right("base")], tuned });
+    const [byPrompt, byThinking] = tables.map(({ rows }) => rows.at(-1)[1]);
+    expect([byPrompt, byThinking]).toEqual([
+      expect.stringMatching(/^66\.7 .*n = 3$/),
+      expect.stringMatching(/^100\.0 .*n = 2$/),
+    ]);
+  });
+
+  it("tests a transfer on no story that was trained on, whatever the stories' keys", async () => {
+    const numbered = (name) => rings(3, name, (index) => ({ storyKey: String(index) }));
+    const [one, other] = [numbered("one"), numbered("other")];
+    other.items[0] = one.items[0];
+    const { claims, warnings } = await run("transfer", tuning(true, one, other));
+    expect(claims).toMatchObject(Array(2).fill({ pairs: 2, difference: 1 }));
+    expect(warnings).toContain("The test on one leaves out 1 item on stories trained on.");
   });
 
   it.each([
@@ -163,9 +186,9 @@ describe("the studies that count and gather", () => {
         { network: "gated", seed, held: moved },
       ];
     });
-    expect(verdicts(verdictsOf(standoff.report([{ results, baseline: 0.69, hiddenRules: [] }]).claims))).toEqual([
-      verdict,
-    ]);
+    const found = verdictsOf(standoff.report([{ results, baseline: 0.69, hiddenRules: [] }]).claims);
+    const interval = [effect - 0.0089, effect + 0.0089].map((bound) => expect.closeTo(bound, 4));
+    expect(found).toMatchObject(Array(4).fill({ verdict, interval }));
   });
 });
 
@@ -201,6 +224,8 @@ describe("every study", () => {
     await refusal("length-bias").toThrow(/conversation_memory\.json/);
     await refusal("splits").toThrow(/must be local:/);
     await refusal("splits", { benchmarks: [rings(4, "opentom")] }).toThrow(/opentom is for evaluation only/);
+    const twins = [rings(4), { ...rings(4), name: "copy" }];
+    await refusal("transfer", { benchmarks: twins, train: learning }).toThrow(/every story of rings/);
     await refusal("simulator-scores").toThrow(/--judge/);
     await refusal("roletom", { out: scratch({ "report.md": "Mine." }) }).toThrow(/not written by a study/);
     expect(model.requests).toEqual([]);
@@ -229,18 +254,22 @@ describe("every study", () => {
     expect(read(report, "chart-1.svg")).not.toContain("<b>");
   });
 
+  it("gives a shared warning once, and SocialBench's columns in the published order", async () => {
+    const benchmark = rings(2, "socialbench", (index) => ({ tags: { column: ["Neg.", "SA Style"][index] } }));
+    const report = await run("socialbench", pair(true, benchmark));
+    expect(report.tables[0].header).toEqual(["system", "SA Style", "Neg."]);
+    expect(read(report, "report.md").match(/^- .*there is no Avg/gm)).toEqual([
+      expect.stringMatching(/^- base on socialbench; r-char on socialbench; cot on/),
+    ]);
+    expect(read(report, "report.md")).toContain("| r-char | 100.0 [20.7, 100.0], n = 1 |");
+  });
+
   it("is listed by the command", async () =>
     expect((await cli(["study"])).stdout).toMatch(/^token-scaling +Accuracy.*Figures 7 and 8$/m));
 });
 
 it("recomputes Figure 3 without DeepSeek-R1", () =>
   expect(publishedSpread(["roletom"])[0].y).toBeCloseTo((69.9 + 81.2 + 81.7 + 75.2 + 84.8) / 5));
-
-it("draws bars in proportion", () => {
-  const marks = [20, 100, null].map((y, x) => ({ series: "one", x, y }));
-  const svg = plotSvg({ kind: "bars", title: "", y: "", marks });
-  expect([...svg.matchAll(/width="46" height="(\d+)"/g)].map(([, height]) => height)).toEqual(["56", "280"]);
-});
 
 it("shares a token budget between the simulator and the reasoner, and answers outside it", async () => {
   const usual = answerer();

@@ -1,7 +1,7 @@
 import { meanOrNull } from "../../benchmarks/benchmark.js";
 import { plainTurn } from "../../methods/plain.js";
 import { estimateTokens } from "../../models/model.js";
-import type { Result } from "../lab/lab.js";
+import type { Measured, Result } from "../lab/lab.js";
 import {
   binned,
   costTable,
@@ -23,6 +23,9 @@ const ESTIMATED = "Lengths of prompts, thinking and answers are estimated at fou
 const OWN_BINS =
   "A system sorts its own items into bins of thinking, tokens or time, so those bins hold different items and are not tested.";
 
+const parsedOnly = (cells: readonly Measured[]): Measured[] =>
+  cells.map((cell) => ({ ...cell, results: cell.results.filter(({ status }) => status !== "unparsed") }));
+
 export const lengths = study({
   about: "Score by the prompt's length, the thinking's length and the time taken",
   covers: "R-CHAR's Figure 3 and Table 6",
@@ -34,6 +37,7 @@ export const lengths = study({
     SYSTEMS,
     ESTIMATED,
     OWN_BINS,
+    "An unparsed result keeps no thinking, so it is in no bin of thinking. In the other bins it scores 0.",
     "Time is that of the original calls. It depends on the machine and its load.",
   ],
   async gather(lab) {
@@ -45,7 +49,7 @@ export const lengths = study({
   },
   report({ cells, promptTokens }) {
     const promptOf = ({ item }: Result) => promptTokens.get(item) as number;
-    const thinkers = cells.filter(({ system }) => system === R_CHAR);
+    const thinkers = parsedOnly(cells).filter(({ system }) => system === R_CHAR);
     const byThinking = binned(thinkers, [...TOKEN_BINS, 500], ({ reason = "" }) => estimateTokens(reason));
     const views = Object.entries({
       "prompt tokens": binned(cells, [500, 1000, LONG_PROMPT], promptOf),
@@ -57,12 +61,13 @@ export const lengths = study({
       x: benchmark,
       y: results.length,
     }));
+    const colourOrder = [BASE, R_CHAR];
     const long = resultsOf(cells, R_CHAR).filter((result) => promptOf(result) > LONG_PROMPT);
     return {
       tables: [...views.map(([unit, parts]) => scoreTable(parts, `Score by ${unit}`)), costTable(cells)],
       charts: [
-        ...views.map(([unit, parts]) => scoreBars(`Score by ${unit}`, parts, unit)),
-        { kind: "bars", title: "Results by thinking tokens", x: "thinking tokens", y: "Results", marks },
+        ...views.map(([unit, parts]) => ({ ...scoreBars(`Score by ${unit}`, parts, unit), colourOrder })),
+        { kind: "bars", title: "Results by thinking tokens", x: "thinking tokens", y: "Results", marks, colourOrder },
       ],
       claims: [pairedClaim(`${R_CHAR} beats ${BASE} past ${LONG_PROMPT} prompt tokens`, long, resultsOf(cells, BASE))],
     };
@@ -81,14 +86,15 @@ export const scorePerToken = study({
   caveats: [
     SYSTEMS,
     OWN_BINS,
-    "A figure is a bin's mean score over its mean tokens, thinking included. Our base gives the bare answer, so its figure is far above the published one.",
+    "A figure is a bin's mean score over its mean tokens, thinking included. Our base is asked for the bare answer, so its figures do not compare with the published ones.",
     "The claim's difference is the share of items on which R-CHAR has the better score per token, less the share on which the base has.",
   ],
   gather: async (lab) => baseAndRChar(lab, { benchmarks: await lab.benchmarks(["socialbench"]) }),
   report(cells) {
     const bins = binned(cells, TOKEN_BINS, ({ tokens }) => tokens.output);
     const title = "Score per 1,000 output tokens";
-    const textOf = (results: readonly Result[]) => `${fixed(perThousandTokens(results), 2)}, n = ${results.length}`;
+    const textOf = (results: readonly Result[]) =>
+      results.length > 0 ? `${fixed(perThousandTokens(results), 2)}, n = ${results.length}` : "–";
     const marks = bins.map(({ system, benchmark, results }) => ({
       series: system,
       x: benchmark,
@@ -125,7 +131,7 @@ export const lengthBias = study({
     return baseAndRChar(lab, { benchmarks });
   },
   report(all) {
-    const cells = all.map((cell) => ({ ...cell, results: cell.results.filter(({ answer }) => answer !== null) }));
+    const cells = parsedOnly(all);
     const bins = binned(cells, [25, 50, 100], answerTokens);
     const sizes = (system: string) =>
       resultsOf(cells, system).map((result) => ({ ...result, score: answerTokens(result) }));

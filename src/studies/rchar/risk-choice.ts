@@ -1,7 +1,8 @@
+import { meanOrNull } from "../../benchmarks/benchmark.js";
 import type { Item } from "../../problems/problem.js";
 import { scoreInterval } from "../../stats/intervals.js";
 import type { Result } from "../lab/lab.js";
-import { costTable } from "../report/figures.js";
+import { costTable, shareMark } from "../report/figures.js";
 import { study } from "../study.js";
 import { baseAndRChar, SYSTEMS } from "./systems.js";
 
@@ -58,18 +59,21 @@ export const riskChoice = study({
       ...[system, persona, gamblesText(answers)],
       ...Object.keys(ORDERS).map((shown) => gamblesText(answers.filter(({ tags }) => tags.shown === shown))),
     ]);
-    const marks = groups.map(({ system, persona, answers }) => ({
-      series: system,
-      x: persona,
-      y: answers.length > 0 ? answers.filter(gambles).length / answers.length : null,
-      interval: scoreInterval(answers.map((answer) => [gambles(answer)])),
-    }));
+    // Each run is a draw of its own.
+    const marks = groups.map(({ system, persona, answers }) =>
+      shareMark(
+        system,
+        persona,
+        meanOrNull(answers.map(gambles)),
+        scoreInterval(answers.map((answer) => [gambles(answer)])),
+      ),
+    );
     return {
       tables: [
         { title: "Runs that took the gamble", header: ["system", "persona", "all", ...Object.keys(ORDERS)], rows },
         costTable(cells),
       ],
-      charts: [{ kind: "bars", title: "Taking the gamble", y: "Share of runs, with 95% intervals", marks }],
+      charts: [{ kind: "bars", title: "Taking the gamble", x: "persona", y: "Runs (%), with 95% intervals", marks }],
       claims: cells.map(({ system, results }) => ({
         claim: `${system} gambles more as the rational persona than as the risk-averse one`,
         differences: answersOf(results, "rational").flatMap((one) =>

@@ -28,9 +28,15 @@ const CAVEATS = [
 
 const isLongMemory = ({ tags }: Result) => tags.column === "CM Long";
 
+function inColumns(results: readonly Result[], order: readonly string[]) {
+  const placeOf = (column: unknown) => order.indexOf(String(column));
+  return [...groupBy(results, ({ tags }) => tags.column)].sort(([one], [other]) => placeOf(one) - placeOf(other));
+}
+
+/** In the published order, which the benchmark's own measures have. */
 const byColumn = (cells: readonly Measured[]): Part[] =>
-  cells.flatMap(({ system, benchmark, results }) =>
-    [...groupBy(results, ({ tags }) => tags.column)].map(([column, own]) => ({
+  cells.flatMap(({ system, benchmark, results, measures }) =>
+    inColumns(results, Object.keys(measures)).map(([column, own]) => ({
       system,
       benchmark: cells.some((other) => other.benchmark !== benchmark)
         ? `${benchmark} ${column ?? ""}`
@@ -91,6 +97,7 @@ export const ablations = study({
   async gather(lab) {
     const trial = { benchmarks: await lab.benchmarks(["socialbench"]), repeats: lab.options.repeats };
     await lab.checkTuning();
+    if (lab.options.tuned) lab.warnings.add("--tuned is not used: this study tunes every system that it compares.");
     const [full] = await lab.synthesize({});
     const runs = full ? [full.run] : [];
     const tuned = new Map([[R_CHAR, await lab.tune(R_CHAR, runs, { preset })]]);

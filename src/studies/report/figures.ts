@@ -37,8 +37,6 @@ export const resultsOf = (parts: readonly Part[], system: string): Result[] =>
     results.map((result) => ({ ...result, item: `${benchmark}\n${result.item}` })),
   );
 
-export const systemsOf = (parts: readonly Part[]): string[] => distinct(parts.map(({ system }) => system));
-
 export function scoreText(results: readonly Result[]): string {
   const { accuracy, interval } = summaryOf(results);
   return accuracy === null ? "–" : `${points(accuracy)}${bracketed(interval)}, n = ${perItem(results).length}`;
@@ -66,10 +64,15 @@ export function costTable(cells: readonly Measured[]): Table {
   return { title: "Cost", header: ["system", "results", "unparsed", "calls", "tokens in", "tokens out"], rows };
 }
 
+/** Drawn in %. */
+export const shareMark = (series: string, x: Mark["x"], share: number | null, interval: Interval | null): Mark => ({
+  ...{ series, x, y: share === null ? null : 100 * share },
+  interval: interval && [100 * interval[0], 100 * interval[1]],
+});
+
 export function scoreMark(series: string, x: Mark["x"], results: readonly Result[]): Mark {
   const { accuracy, interval } = summaryOf(results);
-  const y = accuracy === null ? null : 100 * accuracy;
-  return { series, x, y, interval: interval && [100 * interval[0], 100 * interval[1]] };
+  return shareMark(series, x, accuracy, interval);
 }
 
 export const scoreBars = (title: string, parts: readonly Part[], x?: string): Plot => ({
@@ -102,12 +105,13 @@ export const beats = (parts: readonly Part[], ours: string, others: readonly str
 
 /** Each system's results by a measure. `tops` are the bins' highest values; the last bin has none. */
 export function binned(parts: readonly Part[], tops: readonly number[], measure: (result: Result) => number): Part[] {
-  return systemsOf(parts).flatMap((system) => {
+  return distinct(parts.map(({ system }) => system)).flatMap((system) => {
     const results = resultsOf(parts, system);
     return [...tops, Infinity].map((top, index) => {
       const bottom = tops[index - 1];
       const isIn = (value: number) => value > (bottom ?? -Infinity) && value <= top;
-      const benchmark = bottom === undefined ? `up to ${top}` : `over ${bottom}${top < Infinity ? ` to ${top}` : ""}`;
+      const benchmark =
+        bottom === undefined ? `up to ${top}` : top < Infinity ? `${bottom} to ${top}` : `over ${bottom}`;
       return { system, benchmark, results: results.filter((result) => isIn(measure(result))) };
     });
   });

@@ -1,5 +1,5 @@
 import { meanOrNull } from "../../benchmarks/benchmark.js";
-import { differenceInterval, type Interval } from "../../stats/intervals.js";
+import { differenceInterval, type Interval, measuredInterval } from "../../stats/intervals.js";
 import { holm, signFlipTest } from "../../stats/tests.js";
 import type { Claim, Table } from "../study.js";
 import { bracketed, points } from "./figures.js";
@@ -21,12 +21,12 @@ export function verdictsOf(claims: readonly Claim[]): Verdict[] {
   const tested = claims.filter(({ differences }) => differences.length > 0);
   const corrected = holm(tested.map(({ differences }) => signFlipTest(differences)));
   return claims.map((one) => {
-    const { claim, differences } = one;
+    const { claim, differences, isMeasured } = one;
     const correctedP = corrected[tested.indexOf(one)] ?? null;
     const difference = meanOrNull(differences.flat());
     const found = (difference ?? 0) > 0 ? "held" : "reversed";
     const verdict = correctedP === null ? "untested" : correctedP < LEVEL ? found : "not shown";
-    const interval = differenceInterval(differences);
+    const interval = isMeasured ? measuredInterval(differences.flat()) : differenceInterval(differences);
     return { claim, verdict, pairs: differences.flat().length, difference, interval, correctedP };
   });
 }

@@ -42,11 +42,12 @@ export const mainTable = study({
   report(cells) {
     const models = [...groupBy(cells, ({ model }) => model)];
     const parts = withFalseBelief(cells);
-    const partsOf = (model: string) => parts.filter((part) => part.model === model);
+    const partsOf = (model: string) =>
+      parts.filter((part) => part.model === model).map((part) => ({ ...part, system: part.method }));
     return {
       tables: [scoreTable(parts, "Accuracy"), costTable(cells)],
       charts: [
-        ...models.map(([model]) => scoreBars(model, partsOf(model))),
+        ...models.map(([model]) => scoreBars(`Accuracy of ${model}`, partsOf(model))),
         ...(models.length > 1 ? [stability("Stability across these models", spreadOf(parts))] : []),
         stability("Published: stability across five models, from Table 1", publishedSpread(CHARTED)),
       ],

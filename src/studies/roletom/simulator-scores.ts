@@ -35,7 +35,7 @@ export const simulatorScores = study({
           "model",
           "benchmark",
           "n",
-          "unparsed",
+          "judge unparsed",
           "judge",
           "on false beliefs",
           "r with true steps",

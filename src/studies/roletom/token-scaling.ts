@@ -44,8 +44,8 @@ export const tokenScaling = study({
         { title: "Accuracy by tokens", header: ["system", "mean tokens out", "accuracy (%)"], rows },
         costTable(cells),
       ],
-      charts: models.map(([title, own]) => ({
-        ...{ kind: "lines", title, x: "Mean output tokens used", y: ACCURACY },
+      charts: models.map(([model, own]) => ({
+        ...{ kind: "lines", title: `Token scaling of ${model}`, x: "Mean output tokens used", y: ACCURACY },
         marks: own.map(({ method, tokens, results }) => scoreMark(method.split(":")[0] ?? method, tokens, results)),
       })),
       claims: models.flatMap(([model, own]) => {

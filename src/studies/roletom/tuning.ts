@@ -1,10 +1,11 @@
 // The experiments of RoleToM's Section 4.3.
 import { InputError } from "../../base/errors.js";
 import { distinct, range } from "../../base/lists.js";
+import { counted } from "../../base/text.js";
 import type { Benchmark } from "../../benchmarks/benchmark.js";
 import type { ModelSource } from "../../evaluation/model-run.js";
 import { reasonFits } from "../../tuning/sets/from-evaluation.js";
-import { splitBenchmarks } from "../../tuning/sets/split.js";
+import { splitBenchmarks, withoutStoriesOf } from "../../tuning/sets/split.js";
 import type { Lab, Measured, Trial } from "../lab/lab.js";
 import { ACCURACY, beats, costTable, scoreBars, scoreMark, scoreTable } from "../report/figures.js";
 import { type Findings, study } from "../study.js";
@@ -105,6 +106,19 @@ export const dataMixture = study({
   }),
 });
 
+/** Two variants of a benchmark, or two files, may share stories. */
+function unmet(lab: Lab, benchmark: Benchmark, trainedOn: readonly Benchmark[]): Benchmark {
+  const rest = withoutStoriesOf(trainedOn, benchmark);
+  const shared = benchmark.items.length - rest.items.length;
+  if (rest.items.length === 0) {
+    const problem = `every story of ${benchmark.name} is in the other benchmarks too, so none is left to test on`;
+    throw new InputError({ problem, fix: "Name benchmarks with different stories." });
+  }
+  if (shared > 0)
+    lab.warnings.add(`The test on ${benchmark.name} leaves out ${counted(shared, "item")} on stories trained on.`);
+  return rest;
+}
+
 export const transfer = study({
   about: "Tuning on all benchmarks but one, and testing on that one",
   covers: "RoleToM's Figure 5",
@@ -113,10 +127,11 @@ export const transfer = study({
   async gather(lab) {
     const all = await trainable(lab);
     if (all.length < 2) throw new InputError({ problem: "transfer needs two benchmarks or more" });
+    const tests = all.map((benchmark, index) => unmet(lab, benchmark, all.toSpliced(index, 1)));
     const runs: string[][] = [];
     for (const benchmark of all) runs.push(await taught(lab, [benchmark]));
     const cells: Measured[] = [];
-    for (const [index, benchmark] of all.entries()) {
+    for (const [index, benchmark] of tests.entries()) {
       const tuned = await lab.tune(`without ${benchmark.name}`, runs.toSpliced(index, 1).flat(), { preset });
       const trial = { benchmarks: [benchmark], temperature: 0.3, repeats: lab.options.repeats ?? RUNS };
       cells.push(...(await tested(lab, "base", lab.model, trial)), ...(await tested(lab, "tuned", tuned, trial)));
