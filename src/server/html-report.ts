@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { InputError } from "../base/errors.js";
-import type { Label } from "../characters/synthesis/record.js";
-import { SYNTHESIZE, type SynthesisRecord } from "../characters/synthesis/record.js";
+import { type Label, SYNTHESIZE, type SynthesisRecord } from "../characters/synthesis/record.js";
 import { reportOf, type SynthesisReport } from "../characters/synthesis/report.js";
 import { rowOf, type TrajectoryRow } from "../characters/synthesis/stored.js";
 import type { Trajectory } from "../characters/synthesis/trajectory.js";

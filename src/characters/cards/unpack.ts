@@ -2,7 +2,7 @@ import { inflateSync } from "node:zlib";
 import { Unzip, UnzipInflate } from "fflate";
 import { codeOf, InputError, messageOf } from "../../base/errors.js";
 
-export const MAX_CARD_MIB = 16;
+const MAX_CARD_MIB = 16;
 const MAX_BYTES = MAX_CARD_MIB * 2 ** 20;
 const TOO_LARGE = `is larger than the limit of ${MAX_CARD_MIB} MiB`;
 const EXPORT_AGAIN = "Export the card again as PNG or JSON; image editors and chat apps often strip it.";

@@ -5,7 +5,7 @@ import { type Memory, recalled } from "./memory.js";
 import { promptOf, type Viewpoint } from "./prompt.js";
 import { speak } from "./speech.js";
 
-export const DEFAULT_SCENE_CONTEXT = 8192;
+const DEFAULT_SCENE_CONTEXT = 8192;
 /** Of the context. Tokens are only estimated, so some of it stays spare. */
 const SHARES = { usable: 0.85, reply: 0.25, lore: 0.25 };
 const REPLY_TOKENS = 1024;

@@ -6,7 +6,7 @@ import { Scene } from "../scenes/scene.js";
 import { mentions, type Trial } from "./trials.js";
 
 /** What the character is given: what it witnessed, or the whole transcript. */
-export const CONDITIONS = ["witnessed", "whole"] as const;
+const CONDITIONS = ["witnessed", "whole"] as const;
 
 export type Condition = (typeof CONDITIONS)[number];
 
