@@ -163,6 +163,19 @@ describe("the studies that count and gather", () => {
     ]);
   });
 
+  it("leaves out of the claims a scenario whose guided rounds ended early", async () => {
+    const usual = teacher();
+    const isLost = (request) => fieldOf(request) === "thought" && says("Cook 1.")(request);
+    const models = [scripted((request) => (isLost(request) ? "No idea." : usual.generate(request)))];
+    const personas = [1, 2].map((number) => ({ description: `Cook ${number}.`, scenario: "Noon." }));
+    const { claims, tables } = await run("rounds", { personas, models, depth: 2, samples: 1 });
+    expect([tables[0].title, ...claims]).toMatchObject([
+      expect.stringMatching(/on 1 scenario$/),
+      { pairs: 1 },
+      { pairs: 1 },
+    ]);
+  });
+
   it("tests a transfer on no story that was trained on, whatever the stories' keys", async () => {
     const numbered = (name) => rings(3, name, (index) => ({ storyKey: String(index) }));
     const [one, other] = [numbered("one"), numbered("other")];

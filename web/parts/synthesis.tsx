@@ -1,7 +1,13 @@
 import { range } from "../../src/base/lists.js";
 import type { SynthesisReport } from "../../src/characters/synthesis/report.js";
 import type { TrajectoryRow } from "../../src/characters/synthesis/stored.js";
-import { bestOf, type Candidate, type Round, type Trajectory } from "../../src/characters/synthesis/trajectory.js";
+import {
+  bestOf,
+  bestScores,
+  type Candidate,
+  type Round,
+  type Trajectory,
+} from "../../src/characters/synthesis/trajectory.js";
 import { counted, fixed, whole } from "../lib/format.js";
 import { Badge, Card, Facts, Failure, Fold, Table, Warnings } from "./basics.js";
 import { Chart, hue, Legend } from "./chart.js";
@@ -115,8 +121,6 @@ const RoundView = ({ round, number, best }: { round: Round; number: number; best
     ))}
   </div>
 );
-
-const bestScores = (rounds: readonly Round[]) => rounds.map((round) => bestOf([round])?.critique?.score);
 
 function Scores({ trajectory: { rounds, control, criteria } }: { trajectory: Trajectory }) {
   const winners = rounds.map((round) => bestOf([round])?.critique);

@@ -1,7 +1,7 @@
 import { groupBy, range } from "../../base/lists.js";
 import { meanOrNull } from "../../benchmarks/benchmark.js";
 import { differenceInterval, type Interval } from "../../stats/intervals.js";
-import { bestOf, type Round, type Trajectory } from "./trajectory.js";
+import { bestScores, type Trajectory } from "./trajectory.js";
 
 export interface Curve {
   /** The mean of each round's best score. */
@@ -40,8 +40,6 @@ export interface Marks {
   afresh?: { first: number; guided: number; control: number };
 }
 
-const bestScores = (rounds: readonly Round[]) => rounds.map((round) => bestOf([round])?.critique?.score);
-
 export function marksOf(persona: number, { rounds, control: side }: Trajectory): Marks {
   const { first, guided, control } = side?.afresh ?? {};
   const afresh = first && guided && control && { first: first.score, guided: guided.score, control: control.score };
@@ -61,12 +59,22 @@ function curveOf(trajectories: readonly number[][], depth: number): Curve {
   return { byRound, bestSoFar, gain: gainOf(byRound), bestSoFarGain: gainOf(bestSoFar) };
 }
 
+/** Those with a score in every round, on both sides. Where the rounds ended early, the control had more samples. */
+export function wholeMarks(marks: readonly Marks[], depth: number): Marks[] {
+  const isWhole = (scores: Marks["guided"]) => scores.length === depth && !scores.includes(undefined);
+  return marks.filter(({ guided, control = guided }) => isWhole(guided) && isWhole(control));
+}
+
+/** The guided winner's new score less another winner's, by persona. */
+export function afreshGains(marks: readonly Marks[], side: "first" | "control"): number[][] {
+  const gains = marks.flatMap(({ persona, afresh }) => (afresh ? { persona, gain: afresh.guided - afresh[side] } : []));
+  return [...groupBy(gains, ({ persona }) => persona).values()].map((own) => own.map(({ gain }) => gain));
+}
+
 function afreshOf(marks: readonly Marks[]): Afresh | undefined {
-  const all = marks.flatMap(({ persona, afresh }) => (afresh ? { persona, ...afresh } : []));
+  const all = marks.flatMap(({ afresh }) => afresh ?? []);
   if (all.length === 0) return undefined;
-  const differences = [...groupBy(all, ({ persona }) => persona).values()].map((own) =>
-    own.map(({ guided, control }) => guided - control),
-  );
+  const differences = afreshGains(marks, "control");
   const meanOf = (side: "first" | "guided" | "control") => mean(all.map((scores) => scores[side]));
   return {
     trajectories: all.length,
@@ -80,8 +88,7 @@ function afreshOf(marks: readonly Marks[]): Afresh | undefined {
 
 /** Null where no trajectory has a score in every round. Rounds compare only on the same trajectories. */
 export function scoresOf(marks: readonly Marks[], depth: number): Scores | null {
-  const isWhole = (scores: Marks["guided"]) => scores.length === depth && !scores.includes(undefined);
-  const whole = marks.filter(({ guided, control = guided }) => isWhole(guided) && isWhole(control));
+  const whole = wholeMarks(marks, depth);
   if (whole.length === 0) return null;
   const curve = (side: "guided" | "control") =>
     curveOf(

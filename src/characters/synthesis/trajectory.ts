@@ -56,3 +56,6 @@ export const bestOf = (rounds: readonly Round[]): Candidate | undefined =>
       (best, next) => ((next.critique?.score ?? -1) > (best?.critique?.score ?? -1) ? next : best),
       undefined,
     );
+
+export const bestScores = (rounds: readonly Round[]): (number | undefined)[] =>
+  rounds.map((round) => bestOf([round])?.critique?.score);

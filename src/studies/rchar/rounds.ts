@@ -1,14 +1,8 @@
-import { groupBy } from "../../base/lists.js";
-import type { Marks } from "../../characters/synthesis/scores.js";
+import { counted } from "../../base/text.js";
+import { afreshGains, wholeMarks } from "../../characters/synthesis/scores.js";
 import type { Synthesized } from "../lab/lab.js";
 import { fixed, points } from "../report/figures.js";
 import { study } from "../study.js";
-
-/** By persona, from the winners' new critiques. */
-function afreshAgainst(side: "first" | "control", marks: readonly Marks[]): number[][] {
-  const pairs = marks.flatMap(({ persona, afresh }) => (afresh ? { persona, gain: afresh.guided - afresh[side] } : []));
-  return [...groupBy(pairs, ({ persona }) => persona).values()].map((own) => own.map(({ gain }) => gain));
-}
 
 export const rounds = study({
   about: "The judge's score by round of synthesis, against as many unguided samples",
@@ -24,12 +18,13 @@ export const rounds = study({
   gather: (lab) => lab.synthesize({ control: true }),
   report(runs) {
     const { scores, marks, record, scenarios, kept, dropped, unparsed, calls } = runs[0] as Synthesized;
+    const whole = wholeMarks(marks, record.settings.depth);
     const curves = scores?.control ? Object.entries({ guided: scores.guided, unguided: scores.control }) : [];
     const numbers = scores?.guided.byRound.map((_, index) => `round ${index + 1}`) ?? [];
     return {
       tables: [
         {
-          title: `The mean of each round's best score, from 0 to 1, on ${scores?.trajectories ?? 0} scenarios`,
+          title: `The mean of each round's best score, from 0 to 1, on ${counted(whole.length, "scenario")}`,
           header: ["samples", ...numbers, "gain (%)"],
           rows: curves.map(([name, { byRound, gain }]) => [
             name,
@@ -50,8 +45,8 @@ export const rounds = study({
         },
       ],
       claims: [
-        { claim: "the guided rounds beat the first round", differences: afreshAgainst("first", marks) },
-        { claim: "the guided rounds beat as many unguided samples", differences: afreshAgainst("control", marks) },
+        { claim: "the guided rounds beat the first round", differences: afreshGains(whole, "first") },
+        { claim: "the guided rounds beat as many unguided samples", differences: afreshGains(whole, "control") },
       ],
     };
   },
