@@ -1,6 +1,7 @@
 import { groupBy, sum } from "../../base/lists.js";
 import { seeded, shuffled } from "../../base/random.js";
-import { resultsOf, scoreBars, scoreTable } from "../report/figures.js";
+import { scoreBars, scoreTable } from "../report/figures.js";
+import { resultsOf } from "../report/parts.js";
 import { study } from "../study.js";
 import { TABLE_4 } from "./published.js";
 import { BASE, baseAndRChar, itemsWith, R_CHAR, rCharModel, SYSTEMS } from "./systems.js";

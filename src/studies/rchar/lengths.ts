@@ -2,17 +2,9 @@ import { meanOrNull } from "../../benchmarks/benchmark.js";
 import { plainTurn } from "../../methods/plain.js";
 import { estimateTokens } from "../../models/model.js";
 import type { Measured, Result } from "../lab/lab.js";
-import {
-  binned,
-  costTable,
-  fixed,
-  gridOf,
-  meanTokens,
-  pairedClaim,
-  resultsOf,
-  scoreBars,
-  scoreTable,
-} from "../report/figures.js";
+import { pairedClaim } from "../report/claims.js";
+import { costTable, fixed, gridOf, scoreBars, scoreTable } from "../report/figures.js";
+import { binned, meanTokens, resultsOf } from "../report/parts.js";
 import { study } from "../study.js";
 import { TABLE_5, TABLE_6 } from "./published.js";
 import { BASE, baseAndRChar, itemsWith, R_CHAR, SYSTEMS } from "./systems.js";

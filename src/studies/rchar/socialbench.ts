@@ -1,16 +1,9 @@
 import { groupBy } from "../../base/lists.js";
 import { ABLATIONS } from "../../characters/synthesis/settings.js";
 import type { Measured, Result } from "../lab/lab.js";
-import {
-  beats,
-  costTable,
-  type Part,
-  pairedClaim,
-  points,
-  resultsOf,
-  scoreBars,
-  scoreTable,
-} from "../report/figures.js";
+import { beats, pairedClaim } from "../report/claims.js";
+import { costTable, points, scoreBars, scoreTable } from "../report/figures.js";
+import { type Part, resultsOf } from "../report/parts.js";
 import { type Findings, study } from "../study.js";
 import { OTHER_AVERAGES, TABLE_2, TABLE_10 } from "./published.js";
 import { BASE, baseAndRChar, R_CHAR, SYSTEMS } from "./systems.js";

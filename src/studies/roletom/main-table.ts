@@ -2,13 +2,23 @@ import { groupBy } from "../../base/lists.js";
 import type { Mark, Plot } from "../../charts/plot.js";
 import { summaryOf } from "../../evaluation/summary.js";
 import type { Measured } from "../lab/lab.js";
-import { beats, costTable, scoreBars, scoreTable } from "../report/figures.js";
+import { beats } from "../report/claims.js";
+import { costTable, scoreBars, scoreTable } from "../report/figures.js";
 import { study } from "../study.js";
-import { withFalseBelief } from "./parts.js";
 import { BENCHMARKS, publishedSpread, spreadMark, TABLE_1 } from "./published.js";
 
 const CHARTED = ["zero-shot", "cot", "perceptom", "simtom", "roletom"];
 const METHODS = [...CHARTED, "roletom-no-simulator", "roletom-no-reasoner"];
+
+/** The paper gives BigToM's false-belief half a column of its own. */
+const withFalseBelief = (cells: readonly Measured[]): Measured[] =>
+  cells.flatMap((cell) => {
+    if (cell.benchmark !== "bigtom") return cell;
+    return [
+      cell,
+      { ...cell, benchmark: "bigtom false", results: cell.results.filter(({ tags }) => tags.belief === "false") },
+    ];
+  });
 
 const stability = (title: string, marks: Mark[]): Plot => ({
   ...{ kind: "bars", title, marks },

@@ -1,15 +1,8 @@
 import { groupBy } from "../../base/lists.js";
 import type { Measured } from "../lab/lab.js";
-import {
-  ACCURACY,
-  costTable,
-  fixed,
-  meanTokens,
-  pairedClaim,
-  resultsOf,
-  scoreMark,
-  scoreText,
-} from "../report/figures.js";
+import { pairedClaim } from "../report/claims.js";
+import { ACCURACY, costTable, fixed, scoreMark, scoreText } from "../report/figures.js";
+import { meanTokens, resultsOf } from "../report/parts.js";
 import { study } from "../study.js";
 
 const BUDGETS = [128, 256, 512];

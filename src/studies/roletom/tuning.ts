@@ -7,7 +7,8 @@ import type { ModelSource } from "../../evaluation/model-run.js";
 import { reasonFits } from "../../tuning/sets/from-evaluation.js";
 import { splitBenchmarks, withoutStoriesOf } from "../../tuning/sets/split.js";
 import type { Lab, Measured, Trial } from "../lab/lab.js";
-import { ACCURACY, beats, costTable, scoreBars, scoreMark, scoreTable } from "../report/figures.js";
+import { beats } from "../report/claims.js";
+import { ACCURACY, costTable, scoreBars, scoreMark, scoreTable } from "../report/figures.js";
 import { type Findings, study } from "../study.js";
 import { BENCHMARKS, TABLE_2 } from "./published.js";
 

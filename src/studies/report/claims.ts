@@ -1,0 +1,28 @@
+import { groupBy } from "../../base/lists.js";
+import { byStory, perItem } from "../../evaluation/summary.js";
+import type { Result } from "../lab/lab.js";
+import type { Claim } from "../study.js";
+import { type Part, resultsOf } from "./parts.js";
+
+/** Paired on the items that both sides have. */
+export function pairedClaim(
+  claim: string,
+  ours: readonly Result[],
+  theirs: readonly Result[],
+  measure = (difference: number) => difference,
+): Claim {
+  const others = new Map(perItem(theirs).map(({ item, score }) => [item, score]));
+  const pairs = perItem(ours).flatMap(({ item, storyKey, score }) => {
+    const other = others.get(item);
+    return other === undefined ? [] : { storyKey, score: measure(score - other) };
+  });
+  return { claim, differences: byStory(pairs) };
+}
+
+/** On each benchmark that `ours` has, that it beats each of the others. */
+export const beats = (parts: readonly Part[], ours: string, others: readonly string[]): Claim[] =>
+  [...groupBy(parts, ({ benchmark }) => benchmark)].flatMap(([benchmark, own]) =>
+    others.map((other) =>
+      pairedClaim(`${ours} beats ${other} on ${benchmark}`, resultsOf(own, ours), resultsOf(own, other)),
+    ),
+  );
