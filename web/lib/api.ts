@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { useCallback, useEffect, useState } from "preact/hooks";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 
 const POLL_MS = 1500;
 
@@ -55,13 +55,16 @@ export interface Loading<T> {
 export function useApi<T>(path: string | undefined, isLive: (data: T) => boolean = () => false): Loading<T> {
   const [state, setState] = useState<{ path?: string; data?: T; error?: string }>({});
   const [round, setRound] = useState(0);
+  const latestIsLive = useRef(isLive);
+  latestIsLive.current = isLive;
   useEffect(() => {
     if (path === undefined) return;
     const leaving = new AbortController();
     let timer: number | undefined;
     let data: T | undefined;
     const load = async () => {
-      const started = Date.now();
+      // As of before the request, so that one more follows whatever ends meanwhile.
+      const [started, goesOn] = [Date.now(), latestIsLive.current];
       let error: string | undefined;
       try {
         data = await get<T>(path, leaving.signal);
@@ -72,7 +75,7 @@ export function useApi<T>(path: string | undefined, isLive: (data: T) => boolean
       setState({ path, data, error });
       // A slow answer is asked for less often, to leave the processor to the run.
       const wait = Math.max(POLL_MS, 3 * (Date.now() - started));
-      if (data !== undefined && isLive(data)) timer = window.setTimeout(load, wait);
+      if (data !== undefined && goesOn(data)) timer = window.setTimeout(load, wait);
     };
     load();
     return () => {

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { groupBy } from "../../src/base/lists.js";
 import { classes } from "../lib/format.js";
 
 type Parent = { children?: ComponentChildren };
@@ -76,6 +77,30 @@ export const Table = ({ head, children }: Parent & { head: readonly (string | fa
     </table>
   </div>
 );
+
+/** A row for each cell, under a heading for each benchmark. */
+export function BenchmarkTable<Cell extends { benchmark: string }>({
+  head,
+  cells,
+  children: rowOf,
+}: {
+  head: readonly (string | false)[];
+  cells: readonly Cell[];
+  children(cell: Cell): ComponentChildren;
+}) {
+  return (
+    <Table head={head}>
+      {[...groupBy(cells, ({ benchmark }) => benchmark)].map(([benchmark, group]) => (
+        <>
+          <tr class="group">
+            <th colSpan={head.filter((name) => name !== false).length}>{benchmark}</th>
+          </tr>
+          {group.map(rowOf)}
+        </>
+      ))}
+    </Table>
+  );
+}
 
 /** Named values, less those that are absent. */
 export const Facts = ({

@@ -2,7 +2,7 @@ import { distinct, groupBy } from "../../src/base/lists.js";
 import type { CellName } from "../../src/evaluation/record.js";
 import type { Cell } from "../../src/evaluation/report.js";
 import { counted, modelNamer, percent, whole } from "../lib/format.js";
-import { Table } from "./basics.js";
+import { BenchmarkTable, Table } from "./basics.js";
 import { Estimate, Whisker } from "./estimate.js";
 
 const MOST_VALUES = 60;
@@ -43,35 +43,28 @@ export function CellsTable({ cells, linkTo }: { cells: readonly Cell[] } & Linki
     ">Tokens an item",
   ] as const;
   return (
-    <Table head={head}>
-      {[...groupBy(cells, ({ benchmark }) => benchmark)].map(([benchmark, group]) => (
-        <>
-          <tr class="group">
-            <th colSpan={head.length}>{benchmark}</th>
-          </tr>
-          {group.map((cell) => (
-            <tr>
-              <td class="name" title={cell.model}>
-                {nameOf(cell.model)}
-              </td>
-              <td class="name">{linkTo ? <a href={linkTo(cell)}>{cell.method}</a> : cell.method}</td>
-              <td class="number">
-                <Estimate value={cell.accuracy} interval={cell.interval} />
-              </td>
-              <td class="plot">
-                <Whisker value={cell.accuracy} interval={cell.interval} mark={cell.chance} />
-              </td>
-              <td class="number">{percent(cell.chance)}</td>
-              {[cell.scored, cell.unparsed, cell.errors, ...(isPending ? [cell.pending] : []), tokensAnItem(cell)].map(
-                (count) => (
-                  <td class={count ? "number" : "number faint"}>{whole(count)}</td>
-                ),
-              )}
-            </tr>
-          ))}
-        </>
-      ))}
-    </Table>
+    <BenchmarkTable head={head} cells={cells}>
+      {(cell) => (
+        <tr>
+          <td class="name" title={cell.model}>
+            {nameOf(cell.model)}
+          </td>
+          <td class="name">{linkTo ? <a href={linkTo(cell)}>{cell.method}</a> : cell.method}</td>
+          <td class="number">
+            <Estimate value={cell.accuracy} interval={cell.interval} />
+          </td>
+          <td class="plot">
+            <Whisker value={cell.accuracy} interval={cell.interval} mark={cell.chance} />
+          </td>
+          <td class="number">{percent(cell.chance)}</td>
+          {[cell.scored, cell.unparsed, cell.errors, ...(isPending ? [cell.pending] : []), tokensAnItem(cell)].map(
+            (count) => (
+              <td class={count ? "number" : "number faint"}>{whole(count)}</td>
+            ),
+          )}
+        </tr>
+      )}
+    </BenchmarkTable>
   );
 }
 

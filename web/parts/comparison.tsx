@@ -1,7 +1,7 @@
-import { distinct, groupBy } from "../../src/base/lists.js";
+import { distinct } from "../../src/base/lists.js";
 import type { ComparedCell, Comparison } from "../../src/evaluation/compare.js";
 import { classes, counted, modelNamer, pValue, signed, whole } from "../lib/format.js";
-import { Badge, Table } from "./basics.js";
+import { Badge, BenchmarkTable } from "./basics.js";
 import { Estimate, Whisker } from "./estimate.js";
 
 export const comparisonNote = ({ tests }: Comparison): string =>
@@ -43,62 +43,55 @@ export function ComparisonTable({ cells, chosen, linkTo }: Props) {
     </td>
   );
   return (
-    <Table head={head}>
-      {[...groupBy(cells, ({ benchmark }) => benchmark)].map(([benchmark, group]) => (
-        <>
-          <tr class="group">
-            <th colSpan={head.length}>{benchmark}</th>
-          </tr>
-          {group.map((cell) => (
-            <tr class={classes(cell === chosen && "chosen")}>
-              {varies("run") && (
-                <td>
-                  <code>{cell.run}</code>
-                </td>
-              )}
-              {varies("model") && (
-                <td class="name" title={cell.model}>
-                  {nameOf(cell.model)}
-                </td>
-              )}
-              <td class="name">
-                {cell.method} {!cell.complete && <Badge of="incomplete" />}
-              </td>
+    <BenchmarkTable head={head} cells={cells}>
+      {(cell) => (
+        <tr class={classes(cell === chosen && "chosen")}>
+          {varies("run") && (
+            <td>
+              <code>{cell.run}</code>
+            </td>
+          )}
+          {varies("model") && (
+            <td class="name" title={cell.model}>
+              {nameOf(cell.model)}
+            </td>
+          )}
+          <td class="name">
+            {cell.method} {!cell.complete && <Badge of="incomplete" />}
+          </td>
+          <td class="number">
+            <Estimate value={cell.accuracy} interval={cell.interval} />
+          </td>
+          {cell.against ? (
+            <>
               <td class="number">
-                <Estimate value={cell.accuracy} interval={cell.interval} />
+                <Estimate value={cell.against.difference} interval={cell.against.interval} format={signed} />
               </td>
-              {cell.against ? (
-                <>
-                  <td class="number">
-                    <Estimate value={cell.against.difference} interval={cell.against.interval} format={signed} />
-                  </td>
-                  <td class="plot">
-                    <Whisker
-                      value={cell.against.difference}
-                      interval={cell.against.interval}
-                      mark={0}
-                      scale={[-reach, reach]}
-                    />
-                  </td>
-                  <td class="number">{whole(cell.against.paired)}</td>
-                  <td class="number">{whole(cell.against.dropped)}</td>
-                  {count(cell, "won", cell.against.wins)}
-                  {count(cell, "lost", cell.against.losses)}
-                  <td class="number">{pValue(cell.against.p)}</td>
-                  <td class="number">{pValue(cell.against.correctedP)}</td>
-                </>
-              ) : (
-                <>
-                  <td class="number">
-                    <Badge of={cell.isBaseline ? "baseline" : "no baseline"} />
-                  </td>
-                  <td colSpan={7} />
-                </>
-              )}
-            </tr>
-          ))}
-        </>
-      ))}
-    </Table>
+              <td class="plot">
+                <Whisker
+                  value={cell.against.difference}
+                  interval={cell.against.interval}
+                  mark={0}
+                  scale={[-reach, reach]}
+                />
+              </td>
+              <td class="number">{whole(cell.against.paired)}</td>
+              <td class="number">{whole(cell.against.dropped)}</td>
+              {count(cell, "won", cell.against.wins)}
+              {count(cell, "lost", cell.against.losses)}
+              <td class="number">{pValue(cell.against.p)}</td>
+              <td class="number">{pValue(cell.against.correctedP)}</td>
+            </>
+          ) : (
+            <>
+              <td class="number">
+                <Badge of={cell.isBaseline ? "baseline" : "no baseline"} />
+              </td>
+              <td colSpan={7} />
+            </>
+          )}
+        </tr>
+      )}
+    </BenchmarkTable>
   );
 }
