@@ -45,6 +45,13 @@ describe("the engine answers from the readings", () => {
     ["someone who was never brought in", MOVED, "Ben, Ana: ring", "box"],
     ["reality", MOVED, "real: ring", "vase"],
     ["the start", MOVED, "real: ring (first)", "box"],
+    ["an absence, asked if all is as it was", MOVED, "Ana: ring (same)", "Yes"],
+    ["a move, asked if all is as it was", MOVED, "Ben: ring (same)", "No"],
+    ["an absence, asked if it has changed", MOVED, "Ben, Ana: ring (changed)", "No"],
+    ["a move, asked if it has changed", MOVED, "real: ring (changed)", "Yes"],
+    ["an absence, asked who knows", MOVED, "Ana: ring (knows)", "No"],
+    ["a move, asked who knows", MOVED, "Ben: ring (knows)", "Yes"],
+    ["a stranger, asked who knows", MOVED, "Cy: ring (knows)", "No"],
     ["a return to a closed box", `${MOVED}\nAna is back. => Ana enters`, "Ana: ring", "box"],
     ["a return to a thing in view", `${MOVED} (open)\nAna is back. => Ana enters`, "Ana: ring", "vase"],
     ["a later sighting", `${MOVED}\nAna saw. => Ana sees ring`, "Ben, Ana: ring", "vase"],
@@ -151,6 +158,13 @@ describe("the last call", () => {
   it("holds nothing of a missed event that the model failed to read", async () => {
     const text = `${start.replace("urn = empty", "-")}\nIra was out. => Ira misses urn`;
     expect(await lastPrompt(text, "Ira: urn (acts)")).toContain("Story: Ira wants tea. She fills the urn.\n");
+  });
+
+  it("holds no stale value where the model failed to read a change that was seen", async () => {
+    const text = `${start.replace("urn = empty", "-")}\nIra gasps. => Ira sees urn`;
+    const prompt = await lastPrompt(text, "Ira: urn (acts)");
+    expect(prompt).toContain("A crack drains it.");
+    expect(prompt).not.toContain("urn = full");
   });
 
   it("holds an event whose result was found", async () => {

@@ -29,7 +29,9 @@ describe("the reader's data", () => {
 
   it("holds no sentence of the dev scenes, and is generated in other words than `stories`", async () => {
     const trained = new Set(
-      (await readerRows(PASSES[0])).flatMap(({ messages = [] }) => messages.map(({ content }) => content)),
+      (await Promise.all(PASSES.map(readerRows)))
+        .flat()
+        .flatMap(({ messages = [] }) => messages.map(({ content }) => content)),
     );
     const dev = (await readScenes(sceneFolder("dev"))).flatMap(({ lines }) => lines.map(({ sentence }) => sentence));
     expect(dev.filter((sentence) => trained.has(sentence))).toEqual([]);

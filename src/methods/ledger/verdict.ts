@@ -12,10 +12,12 @@ export function verdictOn({ holder, fact, asks }: Question, updates: readonly Up
   const valueFor = (chain: string[], time?: "beginning") =>
     decidingUpdate(updates, { holder: chain, fact, time })?.value;
   if (asks === "now" || asks === "first") return valueFor(holder, asks === "first" ? "beginning" : undefined);
-  const truth = valueFor([], asks === "knows" ? undefined : "beginning");
-  if (asks === "whether" || asks === "acts" || truth === undefined) return undefined;
-  const held = valueFor(holder);
+  if (asks === "whether" || asks === "acts" || valueFor([]) === undefined) return undefined;
+  const [held, heldFirst] = [valueFor(holder), valueFor(holder, "beginning")];
+  // For someone who was misled from the start, "still" is about their mistake.
+  const wasEverSo = updates.some((update) => update.fact === fact && update.value === heldFirst && update.reaches([]));
+  const compared = asks === "knows" ? valueFor([]) : wasEverSo ? valueFor([], "beginning") : heldFirst;
   // A chain that nothing reached knows of no change.
-  const agrees = held === undefined ? asks !== "knows" : plain(held) === plain(truth);
+  const agrees = held === undefined ? asks !== "knows" : plain(held) === plain(compared ?? "");
   return YES_OR_NO[agrees === (asks !== "changed") ? 0 : 1];
 }

@@ -18,6 +18,7 @@ interface Pass {
   /** The shares that it keeps of the rows on questions and rules, and of those on choices. */
   questions: number;
   choices: number;
+  rate: number;
 }
 
 /** The kinds of scene with long sentences or a marked voice. */
@@ -25,9 +26,9 @@ const LONG = ["accounts", "tales", "voices"];
 
 /** From easy to hard. Sentences are the hardest step to learn, so the second pass is mostly of them. */
 export const PASSES: readonly Pass[] = [
-  { plotted: [0, 60], errands: [0, 170], short: 1, long: 0, questions: 1, choices: 1 },
-  { plotted: [60, 75], errands: [170, 220], short: 1, long: 0, questions: 0.2, choices: 0.4 },
-  { plotted: [75, 95], errands: [220, 360], short: 0.2, long: 1, questions: 0.8, choices: 1 },
+  { plotted: [0, 60], errands: [0, 170], short: 1, long: 0, questions: 1, choices: 1, rate: 6e-4 },
+  { plotted: [60, 75], errands: [170, 220], short: 1, long: 0, questions: 0.2, choices: 0.4, rate: 6e-4 },
+  { plotted: [75, 95], errands: [220, 360], short: 0.2, long: 1, questions: 0.8, choices: 1, rate: 4e-4 },
 ];
 const RULES = 70;
 

@@ -15,7 +15,6 @@ const RECIPE = {
   model: "local:HuggingFaceTB/SmolLM2-360M-Instruct",
   rank: 12,
   topLayers: 24,
-  rate: 6e-4,
   batchTokens: 448,
 };
 
@@ -25,7 +24,7 @@ async function trainPass(
   rows: string,
   options: Partial<TuningOptions>,
 ): Promise<{ out: string; report: TuningReport }> {
-  const work = join(cacheFolder(), "reader", hashOf([rows, TEMPLATE, RECIPE, options.fromAdapter]));
+  const work = join(cacheFolder(), "reader", hashOf([rows, TEMPLATE, RECIPE, options.rate, options.fromAdapter]));
   const [data, chatTemplate, out] = [join(work, "rows.jsonl"), join(work, "template.jinja"), join(work, "adapter")];
   await mkdir(work, { recursive: true });
   await writeFile(data, rows);
@@ -39,7 +38,7 @@ export async function rebuildReader(options: Partial<TuningOptions> = {}): Promi
   let fromAdapter: string | undefined;
   for (const pass of PASSES) {
     const rows = (await readerRows(pass)).map((row) => `${JSON.stringify(row)}\n`).join("");
-    const { out, report } = await trainPass(rows, { ...options, fromAdapter });
+    const { out, report } = await trainPass(rows, { ...options, rate: pass.rate, fromAdapter });
     reports.push(report);
     fromAdapter = out;
   }
