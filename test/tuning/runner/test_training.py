@@ -47,6 +47,20 @@ class Training(unittest.TestCase):
         self.assertEqual(run(second, *SHORT, "--fresh")[0], 0)
         self.assertFalse((second / TEMPLATE).exists())
 
+    def test_deals_whole_rows_into_steps(self) -> None:
+        self.assertEqual(run(new_folder(), "--batch-rows", 4, "--epochs", 1.8)[1]["steps"], 3)  # of 4, 4 and 1
+
+    def test_warms_up_from_no_rate_and_drops_out(self) -> None:
+        def learned(*flags: object) -> list[float]:
+            out = new_folder()
+            run(out, "--max-steps", 1, "--batch-rows", 1, "--save-as", "f32", *flags, rows=ROWS[:1])
+            weights = load_file(out / WEIGHTS)
+            return [value for name in sorted(weights) if "lora_B" in name for value in weights[name].flatten().tolist()]
+
+        at_once = learned("--warm-up", 0)
+        self.assertEqual((any(at_once), any(learned("--warm-up", 0.5))), (True, False))
+        self.assertNotEqual(learned("--warm-up", 0, "--dropout", 0.5), at_once)
+
     def test_refuses_a_row_beyond_the_context(self) -> None:
         status, error = run(new_folder(), rows=[*ROWS, chat("word " * 600, "yes")])
         self.assertEqual((status, error["line"]), (2, 6))
