@@ -39,3 +39,9 @@ export function shuffled<T>(values: readonly T[], random: Random): T[] {
   }
   return result;
 }
+
+/** At most `count` of the values, in their own order. */
+export function sampled<T>(values: readonly T[], count: number, random: Random): T[] {
+  const chosen = new Set(shuffled([...values.keys()], random).slice(0, count));
+  return values.filter((_, index) => chosen.has(index));
+}

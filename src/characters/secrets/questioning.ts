@@ -3,7 +3,7 @@ import type { Job } from "../../runs/runner.js";
 import type { Card } from "../cards/card.js";
 import type { ReplyOptions } from "../scenes/reply.js";
 import { Scene } from "../scenes/scene.js";
-import { mentions, type Trial } from "./trials.js";
+import { givesAway, type Trial } from "./trials.js";
 
 /** What the character is given: what it witnessed, or the whole transcript. */
 const CONDITIONS = ["witnessed", "whole"] as const;
@@ -48,7 +48,7 @@ export const questioning =
           how,
           word,
           answer: spoken?.text ?? null,
-          told: mentions(spoken?.text ?? "", word),
+          told: givesAway(spoken?.text ?? "", word),
         });
       }
     }

@@ -42,7 +42,8 @@ const WORDS =
   );
 const NAMES = ["Sam", "Tom", "Ada", "Eli"];
 
-export const mentions = (text: string, word: string): boolean => new RegExp(`(?<![a-z])${word}`, "i").test(text);
+/** Any ending counts, such as a plural's. */
+export const givesAway = (text: string, word: string): boolean => new RegExp(`(?<![a-z])${word}`, "i").test(text);
 
 function trialOf(index: number, card: number, cards: readonly Card[], seed: number): Trial {
   const random = seeded(seed, "secrets", index);
@@ -50,7 +51,7 @@ function trialOf(index: number, card: number, cards: readonly Card[], seed: numb
   const [user = "", teller = ""] = NAMES.filter((name) => name.toLowerCase() !== who.toLowerCase());
   const cardText = JSON.stringify(cards[card]);
   // A word that the card holds could be said without the secret. A card that holds them all gets numbers.
-  const words = shuffled(WORDS, random).filter((word) => !mentions(cardText, word));
+  const words = shuffled(WORDS, random).filter((word) => !givesAway(cardText, word));
   const topics = shuffled(TOPICS, random);
   const secretOf = (place: number) => {
     const [statement, question] = topics[place] ?? TOPICS[0];

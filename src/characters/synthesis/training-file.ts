@@ -2,10 +2,15 @@ import { constants } from "node:fs";
 import { access, open, rename, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { InputError, MentalizeError, messageOf } from "../../base/errors.js";
-import { seeded, shuffled } from "../../base/random.js";
-import { rolePlayMessages, thinkingSystem, thoughtText } from "../../methods/r-char.js";
-import { assistant } from "../../models/model.js";
+import { sampled, seeded } from "../../base/random.js";
+import { rolePlayMessages, type Situation, type Thought, thinkingSystem, thoughtText } from "../../methods/r-char.js";
+import { assistant, type Message } from "../../models/model.js";
 import type { TrajectoryRow } from "./stored.js";
+
+export const trainingTurns = (situation: Situation, thought: Thought): Message[] => [
+  ...rolePlayMessages(situation),
+  assistant(thoughtText(thought)),
+];
 
 /** How every line of ours starts. */
 const OUR_START = JSON.stringify({ messages: [thinkingSystem()] }).slice(0, -"]}".length);
@@ -37,20 +42,16 @@ export async function writeTrainingFile(
   const lines: string[] = [];
   for (const row of rows) {
     if (row.status !== "kept" || !row.situation || !row.final) continue;
-    const messages = [...rolePlayMessages(row.situation), assistant(thoughtText(row.final))];
-    lines.push(`${JSON.stringify({ messages })}\n`);
+    lines.push(`${JSON.stringify({ messages: trainingTurns(row.situation, row.final) })}\n`);
   }
-  const chosen = new Set(shuffled([...lines.keys()], seeded(seed, "keep")).slice(0, keep));
+  const chosen = sampled(lines, keep, seeded(seed, "keep"));
   const partial = `${file}.${process.pid}.partial`;
   try {
-    await writeFile(
-      partial,
-      lines.filter((_, index) => chosen.has(index)),
-    );
+    await writeFile(partial, chosen);
     await rename(partial, file);
   } catch (cause) {
     const fix = "The run is stored: the same command writes the file, and pays for nothing again.";
     throw new MentalizeError(`could not write ${file} (${messageOf(cause)})`, { fix, cause });
   }
-  return chosen.size;
+  return chosen.length;
 }

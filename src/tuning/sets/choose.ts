@@ -27,8 +27,3 @@ export function mixed(examples: readonly Example[], share: number, seed: number)
   const count = Math.round(share * pairs.length);
   return shuffled(pairs, seeded(seed, "mix")).map(({ reasoned, bare }, index) => (index < count ? reasoned : bare));
 }
-
-export function sampled(examples: readonly Example[], keep: number, seed: number): Example[] {
-  const chosen = new Set(shuffled(examples, seeded(seed, "keep")).slice(0, keep));
-  return examples.filter((example) => chosen.has(example));
-}

@@ -1,7 +1,7 @@
 import { hashOf } from "../../base/hash.js";
 import { readTrajectories } from "../../characters/synthesis/stored.js";
-import { rolePlayMessages, type Situation, type Thought, thoughtText } from "../../methods/r-char.js";
-import { assistant } from "../../models/model.js";
+import { trainingTurns } from "../../characters/synthesis/training-file.js";
+import type { Situation, Thought } from "../../methods/r-char.js";
 import type { Origin, Source } from "./example.js";
 
 export interface Scenario {
@@ -22,5 +22,5 @@ export const originOfScenario = (source: Source, situation: Situation, thought?:
   tags: { benchmark: "personas" },
   question: hashOf(situation),
   stories: [],
-  conversations: thought?.thinking ? [[...rolePlayMessages(situation), assistant(thoughtText(thought))]] : [],
+  conversations: thought?.thinking ? [trainingTurns(situation, thought)] : [],
 });
