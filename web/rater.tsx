@@ -1,9 +1,9 @@
 // A rater's page. It is a bundle of its own, and knows only the routes under the rater's link.
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { counted } from "../src/base/text.js";
 import type { Assignment } from "../src/evaluation/rating/blind.js";
 import { useApi } from "./lib/api.js";
-import { counted } from "./lib/format.js";
 import { href, usePlace } from "./lib/location.js";
 import { Empty, Meter } from "./parts/basics.js";
 import { Loaded } from "./parts/controls.js";

@@ -1,8 +1,9 @@
 // The HTML report. It runs in Node, and its output has no script.
 import { render } from "preact-render-to-string";
+import { counted } from "../src/base/text.js";
 import type { ItemView } from "../src/evaluation/viewing/item.js";
 import type { ReportData } from "../src/server/html-report.js";
-import { counted, whole } from "./lib/format.js";
+import { whole } from "./lib/format.js";
 import { Badge, Card, Fold, Warnings } from "./parts/basics.js";
 import { CELLS_NOTE, CellsTable, cellNamer, SplitTable, warningsOf } from "./parts/cells.js";
 import { ComparisonTable, comparisonNote } from "./parts/comparison.js";
@@ -10,7 +11,8 @@ import { CostCard, MeasuresCard } from "./parts/figures.js";
 import { RecordCard } from "./parts/record.js";
 import { ResultView } from "./parts/result.js";
 import { ProbeFigures, RuleGraphs } from "./parts/rule-graphs.js";
-import { SynthesisFigures, TrajectoryView } from "./parts/synthesis.js";
+import { SynthesisFigures } from "./parts/synthesis.js";
+import { TrajectoryView } from "./parts/trajectory.js";
 
 const ItemFolds = ({ view }: { view: ItemView }) => (
   <>

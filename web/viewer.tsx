@@ -1,6 +1,6 @@
 import { type ComponentChildren, render } from "preact";
 import { useEffect, useErrorBoundary } from "preact/hooks";
-import { messageOf } from "./lib/api.js";
+import { messageOf } from "../src/base/errors.js";
 import { href, type Place, usePlace } from "./lib/location.js";
 import { CharactersPage } from "./pages/characters.js";
 import { ComparePage } from "./pages/compare.js";

@@ -1,9 +1,8 @@
 import { createParser } from "eventsource-parser";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../../src/base/errors.js";
 
 const POLL_MS = 1500;
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 async function request(path: string, init?: RequestInit): Promise<Response> {
   const response = await fetch(path, init).catch(() => {

@@ -9,9 +9,6 @@ export const signed = (share: Maybe): string => `${share && share > 0 ? "+" : ""
 
 export const whole = (value: number): string => Math.round(value).toLocaleString("en");
 
-export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
-  `${whole(count)} ${count === 1 ? noun : plural}`;
-
 export const pValue = (p: Maybe): string => (typeof p === "number" && p < 0.001 ? "<0.001" : fixed(p, 3));
 
 export const dateOf = (iso: string): string =>

@@ -10,7 +10,7 @@ import { adjust, href, type Place, withQuery } from "../lib/location.js";
 import { Card, Empty, Table, Warnings } from "../parts/basics.js";
 import { CELLS_NOTE, CellsTable, cellNamer, SplitTable, warningsOf } from "../parts/cells.js";
 import { Heading, Loaded, Select, Tabs } from "../parts/controls.js";
-import { Estimate, Whisker } from "../parts/estimate.js";
+import { EstimateCells } from "../parts/estimate.js";
 import { CostCard, MeasuresCard } from "../parts/figures.js";
 import { RecordCard } from "../parts/record.js";
 import { ProbeFigures } from "../parts/rule-graphs.js";
@@ -87,12 +87,7 @@ function Judged({ id }: { id: string }) {
             {cells.map((cell) => (
               <tr>
                 <td>{cellNamer(cells)(cell)}</td>
-                <td class="number">
-                  <Estimate value={cell.mean} interval={cell.interval} format={fixed} />
-                </td>
-                <td class="plot">
-                  <Whisker value={cell.mean} interval={cell.interval} scale={[1, 5]} />
-                </td>
+                <EstimateCells value={cell.mean} interval={cell.interval} scale={[1, 5]} format={fixed} />
                 <td class="number">{whole(cell.n)}</td>
                 <td class="number">{whole(cell.unparsed)}</td>
               </tr>

@@ -1,7 +1,8 @@
 import { useRef } from "preact/hooks";
+import { counted } from "../../src/base/text.js";
 import type { RunListing } from "../../src/evaluation/listing.js";
 import { useApi } from "../lib/api.js";
-import { counted, dateOf, shortModel, whole } from "../lib/format.js";
+import { dateOf, shortModel, whole } from "../lib/format.js";
 import { adjust, href, type Place } from "../lib/location.js";
 import { Badge, Card, Empty, Meter, Table } from "../parts/basics.js";
 import { Heading, Loaded } from "../parts/controls.js";

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { SceneOverview } from "../../src/characters/scenes/knowledge.js";
 import { get, send, stream, useAction } from "../lib/api.js";
 import { classes } from "../lib/format.js";
@@ -6,74 +6,7 @@ import { adjust, type Place } from "../lib/location.js";
 import { Badge, Card, Failure } from "../parts/basics.js";
 import { hue } from "../parts/chart.js";
 import { fieldsOf, Heading, Select } from "../parts/controls.js";
-
-type Told = SceneOverview["events"][number];
-type Draft = { who: string; text: string };
-
-const peopleOf = ({ cast, user }: SceneOverview): string[] => [...cast.map(({ name }) => name), user];
-
-const Knowing = ({ scene, knownBy }: { scene: SceneOverview; knownBy: readonly string[] }) => (
-  <span class="knowing" role="img" aria-label={`Known to ${knownBy.join(", ") || "nobody"}`}>
-    {peopleOf(scene).map((name, at) => (
-      <i
-        class={classes("face", knownBy.includes(name) ? hue(at) : "unaware")}
-        title={`${name} ${knownBy.includes(name) ? "knows" : "does not know"}`}
-      >
-        {[...name][0]}
-      </i>
-    ))}
-  </span>
-);
-
-function Line({ event, scene, eyes }: { event: Told; scene: SceneOverview; eyes?: string }) {
-  const isMissed = eyes !== undefined && !event.knownBy.includes(eyes);
-  const isSpoken = event.kind === "speech" || event.kind === "whisper";
-  return (
-    <li class={classes("line", event.kind, isMissed && "missed")}>
-      <div>
-        {isSpoken && (
-          <b>
-            {event.who}{" "}
-            {event.to && (
-              <small>
-                {event.kind === "whisper" ? "whispers to" : "to"} {event.to}
-              </small>
-            )}
-          </b>
-        )}
-        <p class="prose">
-          {"text" in event ? event.text : `${event.who} ${event.kind === "enter" ? "comes in" : "leaves"}.`}
-        </p>
-      </div>
-      <Knowing scene={scene} knownBy={event.knownBy} />
-    </li>
-  );
-}
-
-function Transcript({ scene, eyes, draft }: { scene: SceneOverview; eyes?: string; draft?: Draft }) {
-  const list = useRef<HTMLOListElement>(null);
-  useLayoutEffect(() => list.current?.scrollTo(0, list.current.scrollHeight), [scene.events.length, draft]);
-  return (
-    <ol class="transcript" ref={list}>
-      {scene.setting && (
-        <li class="line narration">
-          <p class="prose">{scene.setting}</p>
-        </li>
-      )}
-      {scene.events.map((event) => (
-        <Line event={event} scene={scene} eyes={eyes} />
-      ))}
-      {draft && (
-        <li class="line draft">
-          <div>
-            <b>{draft.who}</b>
-            <p class="prose">{draft.text || "…"}</p>
-          </div>
-        </li>
-      )}
-    </ol>
-  );
-}
+import { type Draft, Knowing, peopleOf, Transcript } from "../parts/transcript.js";
 
 export function ScenePage({ id, query: { eyes } }: { id: string } & Pick<Place, "query">) {
   const path = `/api/scenes/${id}`;

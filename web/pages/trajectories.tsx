@@ -7,7 +7,8 @@ import { fixed } from "../lib/format.js";
 import { href, withQuery } from "../lib/location.js";
 import { Badge, Card, Table } from "../parts/basics.js";
 import { Heading, Loaded, PAGE_SIZE, Pager } from "../parts/controls.js";
-import { SynthesisFigures, TrajectoryView } from "../parts/synthesis.js";
+import { SynthesisFigures } from "../parts/synthesis.js";
+import { TrajectoryView } from "../parts/trajectory.js";
 import { CallsCard } from "./item.js";
 
 export function Trajectories({ run, complete, offset }: { run: string; complete: boolean; offset?: string }) {

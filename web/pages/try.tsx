@@ -1,12 +1,15 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../../src/base/errors.js";
+import { counted } from "../../src/base/text.js";
 import type { Attempt } from "../../src/evaluation/viewing/trying.js";
-import { messageOf, type ServerInfo, send, useApi } from "../lib/api.js";
-import { counted, modelNamer, shortModel } from "../lib/format.js";
+import { type ServerInfo, send, useApi } from "../lib/api.js";
+import { modelNamer, shortModel } from "../lib/format.js";
 import { adjust, type Place } from "../lib/location.js";
 import { Badge, Card, Facts, Failure, Fold } from "../parts/basics.js";
 import { fieldsOf, Heading, Loaded, Select } from "../parts/controls.js";
 import { asText, Calls } from "../parts/result.js";
-import { BeliefTimeline, type Pointing, Story, valuesIn } from "../parts/timeline.js";
+import { type Pointing, Story } from "../parts/story.js";
+import { BeliefTimeline, valuesIn } from "../parts/timeline.js";
 
 const EXAMPLE = {
   story:

@@ -1,9 +1,10 @@
 import { distinct, groupBy } from "../../src/base/lists.js";
+import { counted } from "../../src/base/text.js";
 import type { CellName } from "../../src/evaluation/record.js";
 import type { Cell } from "../../src/evaluation/report.js";
-import { counted, modelNamer, percent, whole } from "../lib/format.js";
+import { modelNamer, percent, whole } from "../lib/format.js";
 import { BenchmarkTable, Table } from "./basics.js";
-import { Estimate, Whisker } from "./estimate.js";
+import { EstimateCells } from "./estimate.js";
 
 const MOST_VALUES = 60;
 
@@ -50,12 +51,7 @@ export function CellsTable({ cells, linkTo }: { cells: readonly Cell[] } & Linki
             {nameOf(cell.model)}
           </td>
           <td class="name">{linkTo ? <a href={linkTo(cell)}>{cell.method}</a> : cell.method}</td>
-          <td class="number">
-            <Estimate value={cell.accuracy} interval={cell.interval} />
-          </td>
-          <td class="plot">
-            <Whisker value={cell.accuracy} interval={cell.interval} mark={cell.chance} />
-          </td>
+          <EstimateCells value={cell.accuracy} interval={cell.interval} mark={cell.chance} />
           <td class="number">{percent(cell.chance)}</td>
           {[cell.scored, cell.unparsed, cell.errors, ...(isPending ? [cell.pending] : []), tokensAnItem(cell)].map(
             (count) => (
@@ -84,12 +80,7 @@ export function SplitTable({ cells, tag, linkTo }: { cells: readonly Cell[]; tag
             <tr class={at > 0 ? "joined" : undefined}>
               <th>{at === 0 && value}</th>
               <td class="name">{linkTo ? <a href={linkTo(cell, value)}>{nameOf(cell)}</a> : nameOf(cell)}</td>
-              <td class="number">
-                <Estimate value={accuracy} interval={interval} />
-              </td>
-              <td class="plot">
-                <Whisker value={accuracy} interval={interval} mark={chance} />
-              </td>
+              <EstimateCells value={accuracy} interval={interval} mark={chance} />
               <td class="number">{percent(chance)}</td>
               <td class="number">{whole(scored)}</td>
             </tr>

@@ -1,8 +1,9 @@
 import { distinct } from "../../src/base/lists.js";
+import { counted } from "../../src/base/text.js";
 import type { ComparedCell, Comparison } from "../../src/evaluation/compare.js";
-import { classes, counted, modelNamer, pValue, signed, whole } from "../lib/format.js";
+import { classes, modelNamer, pValue, signed, whole } from "../lib/format.js";
 import { Badge, BenchmarkTable } from "./basics.js";
-import { Estimate, Whisker } from "./estimate.js";
+import { Estimate, EstimateCells } from "./estimate.js";
 
 export const comparisonNote = ({ tests }: Comparison): string =>
   `Differences are in points, with 95% intervals, on the items that both sides scored. p is from a sign-flip test by story, and corrected by Holm's method for ${counted(tests, "test")}.`;
@@ -64,17 +65,13 @@ export function ComparisonTable({ cells, chosen, linkTo }: Props) {
           </td>
           {cell.against ? (
             <>
-              <td class="number">
-                <Estimate value={cell.against.difference} interval={cell.against.interval} format={signed} />
-              </td>
-              <td class="plot">
-                <Whisker
-                  value={cell.against.difference}
-                  interval={cell.against.interval}
-                  mark={0}
-                  scale={[-reach, reach]}
-                />
-              </td>
+              <EstimateCells
+                value={cell.against.difference}
+                interval={cell.against.interval}
+                mark={0}
+                scale={[-reach, reach]}
+                format={signed}
+              />
               <td class="number">{whole(cell.against.paired)}</td>
               <td class="number">{whole(cell.against.dropped)}</td>
               {count(cell, "won", cell.against.wins)}

@@ -6,23 +6,17 @@ interface Estimated {
   interval: Interval | null;
 }
 
-export const Estimate = ({
-  value,
-  interval,
-  format = percent,
-}: Estimated & { format?(value: number | null): string }) => (
+type Printing = Estimated & { format?(value: number | null): string };
+type Drawing = Estimated & { mark?: number | null; scale?: Interval };
+
+export const Estimate = ({ value, interval, format = percent }: Printing) => (
   <span class="estimate">
     <b>{format(value)}</b> {interval && <small>[{interval.map((bound) => format(bound)).join(", ")}]</small>}
   </span>
 );
 
 /** A value with its interval on a line, and a tick at what it is held against. */
-export function Whisker({
-  value,
-  interval,
-  mark,
-  scale: [low, high] = [0, 1],
-}: Estimated & { mark?: number | null; scale?: Interval }) {
+function Whisker({ value, interval, mark, scale: [low, high] = [0, 1] }: Drawing) {
   const at = (point: number) => `${(100 * (point - low)) / (high - low)}%`;
   return (
     <svg class="whisker" aria-hidden="true">
@@ -33,3 +27,15 @@ export function Whisker({
     </svg>
   );
 }
+
+/** Two columns of a table: the figures, and their whisker. */
+export const EstimateCells = (props: Printing & Drawing) => (
+  <>
+    <td class="number">
+      <Estimate {...props} />
+    </td>
+    <td class="plot">
+      <Whisker {...props} />
+    </td>
+  </>
+);

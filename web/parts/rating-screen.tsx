@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../../src/base/errors.js";
 import type { Assignment, BlindScreen } from "../../src/evaluation/rating/blind.js";
-import { messageOf, send, useApi } from "../lib/api.js";
+import { send, useApi } from "../lib/api.js";
 import { classes } from "../lib/format.js";
 import { useKeys } from "../lib/keys.js";
 import { go } from "../lib/location.js";

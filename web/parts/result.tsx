@@ -1,8 +1,10 @@
 import { useState } from "preact/hooks";
+import { counted } from "../../src/base/text.js";
 import type { Call, ItemView, ViewedResult } from "../../src/evaluation/viewing/item.js";
-import { classes, counted, fixed, whole } from "../lib/format.js";
+import { classes, fixed, whole } from "../lib/format.js";
 import { Badge, Card, Facts, Fold } from "./basics.js";
-import { BeliefTimeline, Story, valuesIn } from "./timeline.js";
+import { Story } from "./story.js";
+import { BeliefTimeline, valuesIn } from "./timeline.js";
 
 /** A user's method may give anything as its reason. */
 export const asText = (value: unknown): string | undefined =>

@@ -1,6 +1,7 @@
+import { counted } from "../../src/base/text.js";
 import type { RulePair } from "../../src/charts/rule-pair.js";
 import type { ProbeReport } from "../../src/evaluation/probe/probe.js";
-import { counted, percent, whole } from "../lib/format.js";
+import { percent, whole } from "../lib/format.js";
 import { Card, Empty, Facts } from "./basics.js";
 import { Estimate } from "./estimate.js";
 

@@ -1,37 +1,19 @@
-import { distinct, sum } from "../../src/base/lists.js";
-import type { Holder } from "../../src/beliefs/events.js";
-import type { FailureKind, Slip } from "../../src/evaluation/explain/diagnosis.js";
+import { distinct } from "../../src/base/lists.js";
+import type { Slip } from "../../src/evaluation/explain/diagnosis.js";
 import type { Timeline, TimelineRow } from "../../src/evaluation/viewing/timeline.js";
-import { classes, counted } from "../lib/format.js";
+import { classes } from "../lib/format.js";
 import { Failure } from "./basics.js";
 import { hue } from "./chart.js";
+import { Findings, holderName } from "./findings.js";
+import type { Pointing } from "./story.js";
 
 type Step = TimelineRow["steps"][number];
 type Lane = "given" | "value";
 
-/** The sentence under the pointer, which the story and the timelines share. */
-export interface Pointing {
-  pointed?: number;
-  onPoint?(sentence?: number): void;
-}
-
 /** With more sentences, a column has no room for its own. */
 const MOST_HEADED = 8;
 
-const KINDS: Record<FailureKind, string> = {
-  "unseen-update": "It updated on an unseen event.",
-  "missed-update": "It missed a seen event.",
-  "other-step": "It took up a belief with no such event.",
-  "wrong-answer": "The trace ends right, and the answer is wrong.",
-  "doubtful-label": "The true trace contradicts the item's label.",
-  untraced: "The asked belief is not traced.",
-};
-
-const holderName = (holder: Holder): string => holder.join(" › ") || "Reality";
-
 const isWrong = ({ given, value }: Step): boolean => given !== undefined && value !== undefined && given !== value;
-
-const has = ({ steps }: TimelineRow, lane: Lane): boolean => steps.some((step) => step[lane] !== undefined);
 
 export const valuesIn = (timelines: readonly Timeline[]): string[] => {
   const steps = timelines.flatMap(({ rows }) => rows.flatMap((row) => row.steps));
@@ -71,7 +53,7 @@ function Row({
 }) {
   const { firstWrong, sentences, rows } = timeline;
   const steps = row.steps.filter(({ sentence }) => sentence >= 1 && sentence <= sentences.length);
-  const lanes = (["given", "value"] as const).filter((lane) => has(row, lane));
+  const lanes = (["given", "value"] as const).filter((lane) => row.steps.some((step) => step[lane] !== undefined));
   const gridRow = `${line} / span 2`;
   const showsFact = distinct(rows.map(({ fact }) => fact)).length > 1;
   return (
@@ -123,44 +105,6 @@ function Row({
         >
           !
         </div>
-      )}
-    </>
-  );
-}
-
-const slipText = ({ sentence, holder, given, expected }: Slip): string =>
-  `after sentence ${sentence}, the model has “${given ?? "unknown"}” for ${holderName(holder)}, and the truth is “${expected ?? "unknown"}”.`;
-
-function Findings({ timeline: { firstWrong, failure, unmatched, rows, truth, fault } }: { timeline: Timeline }) {
-  const missed = sum(Object.values(unmatched ?? {}));
-  const cause = failure?.cause?.sentence !== firstWrong?.sentence ? failure?.cause : undefined;
-  return (
-    <>
-      <Failure message={fault} />
-      {(firstWrong || failure) && (
-        <p class="callout bad">
-          {firstWrong && (
-            <>
-              <b>First wrong step:</b> {slipText(firstWrong)} {KINDS[firstWrong.kind]}{" "}
-            </>
-          )}
-          {cause && (
-            <>
-              <b>The slip that lasts:</b> {slipText(cause)} {KINDS[cause.kind]}
-            </>
-          )}
-          {failure && !failure.cause && KINDS[failure.kind]}
-        </p>
-      )}
-      {missed > 0 && (
-        <p class="note">
-          {counted(missed, "step")} of the model's could not be held against the truth, and{" "}
-          {missed === 1 ? "is" : "are"} not compared.
-        </p>
-      )}
-      {!truth && <p class="note">This story has no true trace, so this is the model's alone.</p>}
-      {!fault && !rows.some((row) => has(row, "given")) && (
-        <p class="note">This is the true trace. The model gave none; roletom and ledger make one.</p>
       )}
     </>
   );
@@ -239,25 +183,3 @@ export function BeliefTimeline({
     </>
   );
 }
-
-export const Story = ({
-  timeline,
-  readings,
-  pointed,
-  onPoint,
-}: { timeline: Timeline; readings?: readonly string[] } & Pointing) => (
-  <ol class="story">
-    {timeline.sentences.map((text, at) => (
-      <li
-        class={classes(pointed === at + 1 && "pointed", timeline.firstWrong?.sentence === at + 1 && "first-wrong")}
-        onPointerEnter={() => onPoint?.(at + 1)}
-        onPointerLeave={() => onPoint?.()}
-      >
-        <span>
-          {text}
-          {typeof readings?.[at] === "string" && <code>{readings[at]}</code>}
-        </span>
-      </li>
-    ))}
-  </ol>
-);

@@ -1,0 +1,56 @@
+// What a belief timeline shows, in words.
+import { sum } from "../../src/base/lists.js";
+import { counted } from "../../src/base/text.js";
+import type { Holder } from "../../src/beliefs/events.js";
+import type { FailureKind, Slip } from "../../src/evaluation/explain/diagnosis.js";
+import type { Timeline } from "../../src/evaluation/viewing/timeline.js";
+import { Failure } from "./basics.js";
+
+const KINDS: Record<FailureKind, string> = {
+  "unseen-update": "It updated on an unseen event.",
+  "missed-update": "It missed a seen event.",
+  "other-step": "It took up a belief with no such event.",
+  "wrong-answer": "The trace ends right, and the answer is wrong.",
+  "doubtful-label": "The true trace contradicts the item's label.",
+  untraced: "The asked belief is not traced.",
+};
+
+export const holderName = (holder: Holder): string => holder.join(" › ") || "Reality";
+
+const slipText = ({ sentence, holder, given, expected }: Slip): string =>
+  `after sentence ${sentence}, the model has “${given ?? "unknown"}” for ${holderName(holder)}, and the truth is “${expected ?? "unknown"}”.`;
+
+export function Findings({ timeline: { firstWrong, failure, unmatched, rows, truth, fault } }: { timeline: Timeline }) {
+  const missed = sum(Object.values(unmatched ?? {}));
+  const cause = failure?.cause?.sentence !== firstWrong?.sentence ? failure?.cause : undefined;
+  return (
+    <>
+      <Failure message={fault} />
+      {(firstWrong || failure) && (
+        <p class="callout bad">
+          {firstWrong && (
+            <>
+              <b>First wrong step:</b> {slipText(firstWrong)} {KINDS[firstWrong.kind]}{" "}
+            </>
+          )}
+          {cause && (
+            <>
+              <b>The slip that lasts:</b> {slipText(cause)} {KINDS[cause.kind]}
+            </>
+          )}
+          {failure && !failure.cause && KINDS[failure.kind]}
+        </p>
+      )}
+      {missed > 0 && (
+        <p class="note">
+          {counted(missed, "step")} of the model's could not be held against the truth, and{" "}
+          {missed === 1 ? "is" : "are"} not compared.
+        </p>
+      )}
+      {!truth && <p class="note">This story has no true trace, so this is the model's alone.</p>}
+      {!fault && !rows.some(({ steps }) => steps.some(({ given }) => given !== undefined)) && (
+        <p class="note">This is the true trace. The model gave none; roletom and ledger make one.</p>
+      )}
+    </>
+  );
+}
