@@ -22,7 +22,7 @@ type Read<Name extends keyof Readings> = Promise<Awaited<ReturnType<Readings[Nam
 /** Runs long readings in threads, so that the server goes on answering and streaming meanwhile. */
 export class Background {
   readonly #threads = new Set<Worker>();
-  readonly #idle: Worker[] = [];
+  #idle: Worker[] = [];
   readonly #waiting: (() => void)[] = [];
   readonly #remembered = new Map<string, Promise<unknown>>();
 
@@ -60,7 +60,10 @@ export class Background {
   #start(): Worker {
     const thread = new Worker(builtFile("server/worker.js"));
     this.#threads.add(thread);
-    thread.on("error", () => this.#threads.delete(thread));
+    thread.on("error", () => {
+      this.#threads.delete(thread);
+      this.#idle = this.#idle.filter((other) => other !== thread);
+    });
     return thread;
   }
 }
