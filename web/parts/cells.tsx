@@ -1,9 +1,10 @@
 import { distinct, groupBy } from "../../src/base/lists.js";
+import { counted } from "../../src/base/text.js";
 import type { CellName } from "../../src/evaluation/record.js";
 import type { Cell } from "../../src/evaluation/report.js";
-import { counted, modelNamer, percent, whole } from "../lib/format.js";
-import { Table } from "./basics.js";
-import { Estimate, Whisker } from "./estimate.js";
+import { modelNamer, percent, whole } from "../lib/format.js";
+import { BenchmarkTable, Table } from "./basics.js";
+import { EstimateCells } from "./estimate.js";
 
 const MOST_VALUES = 60;
 
@@ -43,35 +44,23 @@ export function CellsTable({ cells, linkTo }: { cells: readonly Cell[] } & Linki
     ">Tokens an item",
   ] as const;
   return (
-    <Table head={head}>
-      {[...groupBy(cells, ({ benchmark }) => benchmark)].map(([benchmark, group]) => (
-        <>
-          <tr class="group">
-            <th colSpan={head.length}>{benchmark}</th>
-          </tr>
-          {group.map((cell) => (
-            <tr>
-              <td class="name" title={cell.model}>
-                {nameOf(cell.model)}
-              </td>
-              <td class="name">{linkTo ? <a href={linkTo(cell)}>{cell.method}</a> : cell.method}</td>
-              <td class="number">
-                <Estimate value={cell.accuracy} interval={cell.interval} />
-              </td>
-              <td class="plot">
-                <Whisker value={cell.accuracy} interval={cell.interval} mark={cell.chance} />
-              </td>
-              <td class="number">{percent(cell.chance)}</td>
-              {[cell.scored, cell.unparsed, cell.errors, ...(isPending ? [cell.pending] : []), tokensAnItem(cell)].map(
-                (count) => (
-                  <td class={count ? "number" : "number faint"}>{whole(count)}</td>
-                ),
-              )}
-            </tr>
-          ))}
-        </>
-      ))}
-    </Table>
+    <BenchmarkTable head={head} cells={cells}>
+      {(cell) => (
+        <tr>
+          <td class="name" title={cell.model}>
+            {nameOf(cell.model)}
+          </td>
+          <td class="name">{linkTo ? <a href={linkTo(cell)}>{cell.method}</a> : cell.method}</td>
+          <EstimateCells value={cell.accuracy} interval={cell.interval} mark={cell.chance} />
+          <td class="number">{percent(cell.chance)}</td>
+          {[cell.scored, cell.unparsed, cell.errors, ...(isPending ? [cell.pending] : []), tokensAnItem(cell)].map(
+            (count) => (
+              <td class={count ? "number" : "number faint"}>{whole(count)}</td>
+            ),
+          )}
+        </tr>
+      )}
+    </BenchmarkTable>
   );
 }
 
@@ -91,12 +80,7 @@ export function SplitTable({ cells, tag, linkTo }: { cells: readonly Cell[]; tag
             <tr class={at > 0 ? "joined" : undefined}>
               <th>{at === 0 && value}</th>
               <td class="name">{linkTo ? <a href={linkTo(cell, value)}>{nameOf(cell)}</a> : nameOf(cell)}</td>
-              <td class="number">
-                <Estimate value={accuracy} interval={interval} />
-              </td>
-              <td class="plot">
-                <Whisker value={accuracy} interval={interval} mark={chance} />
-              </td>
+              <EstimateCells value={accuracy} interval={interval} mark={chance} />
               <td class="number">{percent(chance)}</td>
               <td class="number">{whole(scored)}</td>
             </tr>

@@ -1,16 +1,9 @@
 import { groupBy } from "../../base/lists.js";
 import { ABLATIONS } from "../../characters/synthesis/settings.js";
 import type { Measured, Result } from "../lab/lab.js";
-import {
-  beats,
-  costTable,
-  type Part,
-  pairedClaim,
-  points,
-  resultsOf,
-  scoreBars,
-  scoreTable,
-} from "../report/figures.js";
+import { beats, pairedClaim } from "../report/claims.js";
+import { costTable, points, scoreBars, scoreTable } from "../report/figures.js";
+import { type Part, resultsOf } from "../report/parts.js";
 import { type Findings, study } from "../study.js";
 import { OTHER_AVERAGES, TABLE_2, TABLE_10 } from "./published.js";
 import { BASE, baseAndRChar, R_CHAR, SYSTEMS } from "./systems.js";
@@ -28,9 +21,15 @@ const CAVEATS = [
 
 const isLongMemory = ({ tags }: Result) => tags.column === "CM Long";
 
+function inColumns(results: readonly Result[], order: readonly string[]) {
+  const placeOf = (column: unknown) => order.indexOf(String(column));
+  return [...groupBy(results, ({ tags }) => tags.column)].sort(([one], [other]) => placeOf(one) - placeOf(other));
+}
+
+/** In the published order, which the benchmark's own measures have. */
 const byColumn = (cells: readonly Measured[]): Part[] =>
-  cells.flatMap(({ system, benchmark, results }) =>
-    [...groupBy(results, ({ tags }) => tags.column)].map(([column, own]) => ({
+  cells.flatMap(({ system, benchmark, results, measures }) =>
+    inColumns(results, Object.keys(measures)).map(([column, own]) => ({
       system,
       benchmark: cells.some((other) => other.benchmark !== benchmark)
         ? `${benchmark} ${column ?? ""}`
@@ -91,6 +90,7 @@ export const ablations = study({
   async gather(lab) {
     const trial = { benchmarks: await lab.benchmarks(["socialbench"]), repeats: lab.options.repeats };
     await lab.checkTuning();
+    if (lab.options.tuned) lab.warnings.add("--tuned is not used: this study tunes every system that it compares.");
     const [full] = await lab.synthesize({});
     const runs = full ? [full.run] : [];
     const tuned = new Map([[R_CHAR, await lab.tune(R_CHAR, runs, { preset })]]);

@@ -2,13 +2,23 @@ import { groupBy } from "../../base/lists.js";
 import type { Mark, Plot } from "../../charts/plot.js";
 import { summaryOf } from "../../evaluation/summary.js";
 import type { Measured } from "../lab/lab.js";
-import { beats, costTable, scoreBars, scoreTable } from "../report/figures.js";
+import { beats } from "../report/claims.js";
+import { costTable, scoreBars, scoreTable } from "../report/figures.js";
 import { study } from "../study.js";
-import { withFalseBelief } from "./parts.js";
 import { BENCHMARKS, publishedSpread, spreadMark, TABLE_1 } from "./published.js";
 
 const CHARTED = ["zero-shot", "cot", "perceptom", "simtom", "roletom"];
 const METHODS = [...CHARTED, "roletom-no-simulator", "roletom-no-reasoner"];
+
+/** The paper gives BigToM's false-belief half a column of its own. */
+const withFalseBelief = (cells: readonly Measured[]): Measured[] =>
+  cells.flatMap((cell) => {
+    if (cell.benchmark !== "bigtom") return cell;
+    return [
+      cell,
+      { ...cell, benchmark: "bigtom false", results: cell.results.filter(({ tags }) => tags.belief === "false") },
+    ];
+  });
 
 const stability = (title: string, marks: Mark[]): Plot => ({
   ...{ kind: "bars", title, marks },
@@ -42,11 +52,12 @@ export const mainTable = study({
   report(cells) {
     const models = [...groupBy(cells, ({ model }) => model)];
     const parts = withFalseBelief(cells);
-    const partsOf = (model: string) => parts.filter((part) => part.model === model);
+    const partsOf = (model: string) =>
+      parts.filter((part) => part.model === model).map((part) => ({ ...part, system: part.method }));
     return {
       tables: [scoreTable(parts, "Accuracy"), costTable(cells)],
       charts: [
-        ...models.map(([model]) => scoreBars(model, partsOf(model))),
+        ...models.map(([model]) => scoreBars(`Accuracy of ${model}`, partsOf(model))),
         ...(models.length > 1 ? [stability("Stability across these models", spreadOf(parts))] : []),
         stability("Published: stability across five models, from Table 1", publishedSpread(CHARTED)),
       ],

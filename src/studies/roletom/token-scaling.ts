@@ -1,15 +1,8 @@
 import { groupBy } from "../../base/lists.js";
 import type { Measured } from "../lab/lab.js";
-import {
-  ACCURACY,
-  costTable,
-  fixed,
-  meanTokens,
-  pairedClaim,
-  resultsOf,
-  scoreMark,
-  scoreText,
-} from "../report/figures.js";
+import { pairedClaim } from "../report/claims.js";
+import { ACCURACY, costTable, fixed, scoreMark, scoreText } from "../report/figures.js";
+import { meanTokens, resultsOf } from "../report/parts.js";
 import { study } from "../study.js";
 
 const BUDGETS = [128, 256, 512];
@@ -44,8 +37,8 @@ export const tokenScaling = study({
         { title: "Accuracy by tokens", header: ["system", "mean tokens out", "accuracy (%)"], rows },
         costTable(cells),
       ],
-      charts: models.map(([title, own]) => ({
-        ...{ kind: "lines", title, x: "Mean output tokens used", y: ACCURACY },
+      charts: models.map(([model, own]) => ({
+        ...{ kind: "lines", title: `Token scaling of ${model}`, x: "Mean output tokens used", y: ACCURACY },
         marks: own.map(({ method, tokens, results }) => scoreMark(method.split(":")[0] ?? method, tokens, results)),
       })),
       claims: models.flatMap(([model, own]) => {
