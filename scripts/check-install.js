@@ -80,8 +80,8 @@ const CHECKS = {
   "ask finds the reader"(project) {
     writeFileSync(join(project, "story.txt"), "Ana puts the ring in the box and leaves. Ben moves it to the vase.");
     const asked = ["story.txt", "Where will Ana look for the ring?", "--choices", "vase,box"];
-    const { model, answer } = mentalize(project, "ask", ...asked);
-    assert.deepEqual([model, answer], ["reader", "box"]);
+    const { answer, readings } = mentalize(project, "ask", ...asked);
+    assert.deepEqual([answer, readings.length], ["box", 2]);
   },
 
   async "serve shows the viewer"(project) {

@@ -9,6 +9,7 @@ import { addEval } from "./eval.js";
 import { addExplain } from "./explain.js";
 import { addExport } from "./export.js";
 import { Interrupted } from "./interrupt.js";
+import { examples } from "./options.js";
 import { printable } from "./output.js";
 import { addRate } from "./rate.js";
 import { addRuns } from "./runs.js";
@@ -40,6 +41,16 @@ const COMMANDS = [
   addStudy,
 ];
 
+export function commandLine(): Command {
+  const program = new Command("mentalize")
+    .description("Measure, explain and improve theory of mind in language models.")
+    .version(VERSION)
+    .addHelpText("after", examples("eval tomi --method zero-shot,roletom --limit 50", "help eval"))
+    .exitOverride();
+  for (const addCommand of COMMANDS) addCommand(program);
+  return program;
+}
+
 /** Runs the command line, and gives the exit status. */
 export async function main(argv: readonly string[]): Promise<number> {
   process.stdout.on("error", (error) => {
@@ -48,13 +59,8 @@ export async function main(argv: readonly string[]): Promise<number> {
   });
   // What a user's module logs must not end up in the result.
   console.log = console.info = console.debug = console.error;
-  const program = new Command("mentalize")
-    .description("Measure, explain and improve theory of mind in language models.")
-    .version(VERSION)
-    .exitOverride();
-  for (const addCommand of COMMANDS) addCommand(program);
   try {
-    await program.parseAsync(argv);
+    await commandLine().parseAsync(argv);
     return Number(process.exitCode ?? 0);
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;

@@ -85,30 +85,34 @@ export function addRate(program: Command): void {
     .command("rate")
     .description("Have people rate replies or simulations blind, in the viewer")
     .addHelpText("after", examples("rate add examples/replies.jsonl", "rate invite last Ana Ben", "rate report"));
-  const command = (name: string, description: string) =>
-    rate.command(name).description(description).addOption(storeOption());
-  command("add", "store a set to rate")
+  const command = (name: string, description: string, example: string) =>
+    rate.command(name).description(description).addOption(storeOption()).addHelpText("after", examples(example));
+  command("add", "Store a set to rate", "rate add examples/replies.jsonl")
     .argument("[file]", "scenarios with each system's reply, or a sheet from `explain --sheet`")
     .option("--run <run>", "take 20% of an evaluation's simulations instead")
     .option("--name <name>", "for your own lists; raters never see it")
     .addOption(seedOption("each rater's order, and the sample of simulations"))
     .addOption(jsonOption())
     .action(add);
-  command("list", "list the sets").addOption(jsonOption()).action(list);
-  command("invite", "make a link for each rater")
+  command("list", "List the sets", "rate list").addOption(jsonOption()).action(list);
+  command("invite", "Make a link for each rater", "rate invite last Ana Ben")
     .argument("<set>", SET)
     .argument("<names...>")
     .addOption(jsonOption())
     .action(invite);
-  withModelSettings(withRunLimits(command("judge", "have a model rate a set's replies too")))
+  withModelSettings(
+    withRunLimits(command("judge", "Have a model rate a set's replies too", "rate judge last --model openai:gpt-4o")),
+  )
     .argument("[set]", SET, "last")
     .requiredOption("--model <model>", "as for eval")
     .addOption(seedOption("decoding"))
     .addOption(jsonOption())
     .action(judge);
-  command("report", "give means, Fleiss' kappa and agreement with model judges")
+  command("report", "Give means, Fleiss' kappa and agreement with model judges", "rate report last")
     .argument("[set]", SET, "last")
     .addOption(jsonOption())
     .action(printRatingReport);
-  command("export", "print every rating as CSV").argument("[set]", SET, "last").action(exportRatings);
+  command("export", "Print every rating as CSV", "rate export last > ratings.csv")
+    .argument("[set]", SET, "last")
+    .action(exportRatings);
 }

@@ -60,7 +60,7 @@ async function printReport(report: RulesReport, title: string): Promise<void> {
 export function addRules(standoff: Command): void {
   standoff
     .command("rules")
-    .description("count a model's belief updates into rules, and measure how they fail")
+    .description("Count a model's belief updates into rules, and measure how they fail")
     .argument("[run]", 'an id, a prefix of one, or "last" (default: the hardcoded model)')
     .option("--network <name>", "which of the run's networks (default: its first)")
     .option("--seed <n>", "which of the run's seeds (default: its first)", wholeNumber(0))

@@ -65,7 +65,7 @@ async function printReport({ run, results, baseline, networks }: TrainReport): P
 export function addTrain(standoff: Command): void {
   standoff
     .command("train")
-    .description("train networks, and test them on false beliefs that they never saw")
+    .description("Train networks, and test them on false beliefs that they never saw")
     .option("--network <a,b>", "names or module paths (default: transformer,gated)", commaList)
     .option("--seeds <n>", "how many seeds, counting up from --seed", wholeNumber(1, 10_000), 5)
     .addOption(seedOption("the first seed"))

@@ -60,7 +60,7 @@ async function printSummary(trials: readonly Trial[]): Promise<void> {
 export function addTrials(standoff: Command): void {
   standoff
     .command("trials")
-    .description("count the trials, draw one, or export them")
+    .description("Count the trials, draw one, or export them")
     .argument("[key]", "the 16 digits of a trial to draw")
     .option("--split <name>", "only train, test, corrected or held")
     .option("--state <name>", "only this knowledge state, such as MI or absent")

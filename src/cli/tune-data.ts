@@ -45,7 +45,7 @@ async function action(runs: string[], { json, ...options }: TrainingSetOptions &
 export function addData(tune: Command): void {
   const command = tune
     .command("data")
-    .description("make a training set and a test set from stored runs, split by story")
+    .description("Make a training set and a test set from stored runs, split by story")
     .argument("<runs...>", "evaluations or syntheses: an id, the start of one, or last")
     .requiredOption("--out <dir>", "the set's folder")
     .option("--from <a,b>", "roletom, zero-shot, cot, ledger, r-char (default: all that the runs hold)", commaList)

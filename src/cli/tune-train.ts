@@ -58,7 +58,7 @@ async function train(data: string, options: TuningOptions): Promise<TuningReport
 export function addTrain(tune: Command): void {
   tune
     .command("train")
-    .description("train a LoRA adapter on chat and ranking rows (needs Python)")
+    .description("Train a LoRA adapter on chat and ranking rows (needs Python)")
     .argument("<data>", "a JSON Lines file, or a folder that holds train.jsonl")
     .requiredOption("--out <dir>", "the adapter's folder")
     .option("--model <local:name>", "the base: a hub repository or a folder (default: the embedded model)")
