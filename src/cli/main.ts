@@ -55,7 +55,10 @@ export function commandLine(): Command {
 export async function main(argv: readonly string[]): Promise<number> {
   process.stdout.on("error", (error) => {
     if (codeOf(error) !== "EPIPE") throw error;
-    process.exit(0); // the reader, such as `head`, has all that it wants
+    process.exit(); // the reader, such as `head`, has all that it wants; a failure keeps its status
+  });
+  process.stderr.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error; // a run goes on when nobody reads its progress
   });
   // What a user's module logs must not end up in the result.
   console.log = console.info = console.debug = console.error;
