@@ -3,8 +3,19 @@ import { defineConfig } from "vitest/config";
 // The embedded engine and the trainer take every core, and slow to a crawl beside another job.
 const ALONE = ["test/**/real-*.test.ts"];
 
+/** Fails the run on a skip of any kind, not only those of test/support/optional.ts. */
+const noSkips = {
+  onTestRunEnd(modules) {
+    for (const { fullName } of modules.flatMap(({ children }) => [...children.allTests("skipped")])) {
+      console.error(`REQUIRE_ALL is set, and this was skipped: ${fullName}`);
+      process.exitCode = 1;
+    }
+  },
+};
+
 export default defineConfig({
   test: {
+    reporters: ["default", ...(process.env.REQUIRE_ALL ? [noSkips] : [])],
     testTimeout: 120_000,
     // The first test of a real model downloads it.
     hookTimeout: 600_000,

@@ -108,11 +108,14 @@ describe.each(Object.keys(FORMATS))("%s", (provider) => {
     expect(format.continues?.(body, path) ?? true).toBe(true);
   });
 
-  it.runIf(format.refusal)("takes a refusal as a reply", async () => {
-    const { model, requests } = await open(provider, format.refusal);
-    expect((await model.generate(ASKED)).stop).toBe("refusal");
-    expect(requests).toHaveLength(1);
-  });
+  // Ollama's format has no mark for a refusal.
+  if (format.refusal) {
+    it("takes a refusal as a reply", async () => {
+      const { model, requests } = await open(provider, format.refusal);
+      expect((await model.generate(ASKED)).stop).toBe("refusal");
+      expect(requests).toHaveLength(1);
+    });
+  }
 
   it("tries again after a busy server and after a 200 that is no reply", async () => {
     const { model } = await open(provider, (_, count) => [format.busy, format.empty, format.reply("ok")][count - 1]);

@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import { seeded } from "../../src/base/random.js";
 import { evaluate } from "../../src/index.js";
 import { cli, easyRecords, jsonLines, parseLines, scratch, start } from "../support/cli.js";
+import { onLinux } from "../support/optional.js";
 import { completion, easyServer, send, serve } from "../support/server.js";
 
 const project = (count, files = {}) => scratch({ "items.jsonl": jsonLines(easyRecords(count)), ...files });
@@ -186,17 +187,16 @@ describe("a store", () => {
     expect(readFileSync(storeFile(cwd)).equals(before)).toBe(true);
     expect(readdirSync(store)).toEqual(["store.sqlite"]);
   });
+});
 
-  it.runIf(process.platform === "linux")(
-    "that cannot grow stops the run with a clear error, and loses nothing",
-    async () => {
-      const [server, cwd] = [await easyServer(), project(300)];
-      const args = evalArgs(server, "--concurrency", "2");
-      const full = await cli(args, { cwd, through: ["bash", "-c", 'trap "" XFSZ; ulimit -f 600; exec "$@"', "bash"] });
-      expect([full.status, full.stderr]).toEqual([1, expect.stringMatching(/disk may be full.*same command/)]);
-      const { complete, cells } = (await cli(args, { cwd })).json();
-      expect([complete, cells[0].accuracy, cells[0].cachedCalls > 0]).toEqual([true, 0.8, true]);
-      expect(server.requests.length).toBeLessThanOrEqual(300 + 4);
-    },
-  );
+onLinux("a store that cannot grow", () => {
+  it("stops the run with a clear error, and loses nothing", async () => {
+    const [server, cwd] = [await easyServer(), project(300)];
+    const args = evalArgs(server, "--concurrency", "2");
+    const full = await cli(args, { cwd, through: ["bash", "-c", 'trap "" XFSZ; ulimit -f 600; exec "$@"', "bash"] });
+    expect([full.status, full.stderr]).toEqual([1, expect.stringMatching(/disk may be full.*same command/)]);
+    const { complete, cells } = (await cli(args, { cwd })).json();
+    expect([complete, cells[0].accuracy, cells[0].cachedCalls > 0]).toEqual([true, 0.8, true]);
+    expect(server.requests.length).toBeLessThanOrEqual(300 + 4);
+  });
 });

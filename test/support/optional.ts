@@ -12,6 +12,8 @@ function needing(present, what) {
   };
 }
 
+export const onLinux = needing(process.platform === "linux", "Linux");
+
 export const withData = needing(
   listBenchmarks().every(({ ready }) => ready),
   "the benchmarks' files (`mentalize data fetch`, or MENTALIZE_DATA)",
