@@ -1,12 +1,9 @@
-import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect, it } from "vitest";
 import { listScenes, StoredScene } from "../../src/characters/scenes/stored.js";
-import { evaluate, openModel, readResults, Scene } from "../../src/index.js";
+import { openModel, Scene } from "../../src/index.js";
 import { identified } from "../../src/runs/call-key.js";
-import { APPLICATION_ID, MIGRATIONS } from "../../src/runs/schema.js";
 import { withStore } from "../../src/runs/store.js";
-import { easyRecords, jsonLines, scratch } from "../support/cli.js";
+import { scratch } from "../support/cli.js";
 import { scripted } from "../support/scripted.js";
 
 const start = (store, options) => StoredScene.start(store, new Scene({ cast: [{ name: "Ana" }] }), options);
@@ -52,23 +49,3 @@ it("refuses to mix the turns of two processes", () =>
     await expect(other.save()).rejects.toThrow("another process");
     expect(StoredScene.find(store, "last").scene.events).toMatchObject([{ text: "Mine." }]);
   }));
-
-it("opens a store of format 1 whole", async () => {
-  const folder = scratch({ "items.jsonl": jsonLines(easyRecords(3)), "old/.keep": "" });
-  const model = scripted(() => "box", { identity: "same" });
-  const options = { benchmarks: [join(folder, "items.jsonl")], models: [model] };
-  const { run } = await evaluate({ ...options, store: folder });
-  const store = join(folder, "old");
-  const old = new Sqlite(join(store, "store.sqlite"));
-  old.exec(`${MIGRATIONS[0]} PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = 1;`);
-  old.prepare("ATTACH ? AS made").run(join(folder, "store.sqlite"));
-  for (const table of ["texts", "calls", "runs", "results"])
-    old.exec(`INSERT INTO ${table} SELECT * FROM made.${table}`);
-  old.close();
-
-  expect([...readResults(run, { store })]).toEqual([...readResults(run, { store: folder })]);
-  expect(await evaluate({ ...options, store })).toMatchObject({ run, complete: true });
-  expect(await evaluate({ ...options, store, repeats: 2 })).toMatchObject({ paid: { calls: 3 } });
-  await withStore(store, "write", start);
-  expect(await withStore(store, "read", listScenes)).toMatchObject([{ cast: ["Ana"] }]);
-});

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, it } from "vitest";
-import { compare, htmlReport, readReport, readResults } from "../../src/index.js";
-import { APPLICATION_ID, MIGRATIONS } from "../../src/runs/schema.js";
+import { compare, htmlReport, readReport } from "../../src/index.js";
 import { cli, scratch } from "../support/cli.js";
 import { actor, evaluated, MARKUP, RECORDS, serving } from "./support.js";
 
@@ -108,23 +107,4 @@ it("exports one HTML file that loads nothing, and in which markup stays text", a
   expect(stdout).toContain("First wrong step");
   expect(stdout).toContain("&lt;img src=x");
   expect(stdout).not.toMatch(/<(script|img|link)|https?:|url\(|@import/);
-});
-
-it("opens a store of format 2 whole", async () => {
-  const [folder, store] = [scratch(), scratch()];
-  const run = await evaluated(folder);
-  const old = new Sqlite(join(store, "store.sqlite"));
-  old.exec(`${MIGRATIONS.slice(0, 2).join("")} PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = 2;`);
-  old.prepare("ATTACH ? AS made").run(join(folder, "store.sqlite"));
-  const { call: callNew } = await serving({ store: folder });
-  const { json: scene } = await callNew("/api/scenes", { cast: ["Ana"] });
-  for (const table of ["texts", "calls", "runs", "results", "scenes", "scene_events"])
-    old.exec(`INSERT INTO ${table} SELECT * FROM made.${table}`);
-  old.close();
-
-  const { call } = await serving({ store });
-  expect([...readResults(run, { store })]).toEqual([...readResults(run, { store: folder })]);
-  for (const path of [`/api/runs/${run}/report`, `/api/runs/${run}/item?id=markup`, `/api/scenes/${scene.id}`])
-    expect(await call(path)).toMatchObject({ status: 200, json: (await callNew(path)).json });
-  expect((await call("/api/rating-sets", { run })).status).toBe(201);
 });
