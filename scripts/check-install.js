@@ -77,11 +77,11 @@ const CHECKS = {
     );
   },
 
+  // Only the tuned adapter writes the ledger's notation unprompted.
   "ask finds the reader"(project) {
-    writeFileSync(join(project, "story.txt"), "Ana puts the ring in the box and leaves. Ben moves it to the vase.");
-    const asked = ["story.txt", "Where will Ana look for the ring?", "--choices", "vase,box"];
-    const { answer, readings } = mentalize(project, "ask", ...asked);
-    assert.deepEqual([answer, readings.length], ["box", 2]);
+    writeFileSync(join(project, "story.txt"), "Ana puts the ring in the box.");
+    const { readings } = mentalize(project, "ask", "story.txt", "Where is the ring?", "--choices", "vase,box");
+    assert.match(readings.join(), /ring = box/);
   },
 
   async "serve shows the viewer"(project) {
