@@ -13,7 +13,7 @@ import {
   wholeNumber,
 } from "./options.js";
 import { note, print, printJson } from "./output.js";
-import { watchRun, withRunLimits } from "./running.js";
+import { watchRun, withQueue, withRunLimits } from "./running.js";
 
 type Flags = EvalOptions & { model?: string[]; method?: string[]; dryRun?: boolean; json?: boolean };
 
@@ -61,7 +61,7 @@ export function addEval(program: Command): void {
     .option("--repeats <n>", "ask each item this many times", wholeNumber(1, 1000))
     .addOption(seedOption("the sample, the order of choices and decoding"))
     .option("--dry-run", "estimate calls, tokens and cost, and call nothing");
-  withModelSettings(withRunLimits(command))
+  withModelSettings(withQueue(withRunLimits(command)))
     .addOption(storeOption())
     .addOption(jsonOption())
     .addHelpText(

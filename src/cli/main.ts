@@ -19,6 +19,7 @@ import { addStandoff } from "./standoff.js";
 import { addStudy } from "./study.js";
 import { addSynthesize } from "./synthesize.js";
 import { addTune } from "./tune.js";
+import { addWorker } from "./worker.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
 const COMMANDS = [
@@ -38,6 +39,7 @@ const COMMANDS = [
   addSecrets,
   addTune,
   addStudy,
+  addWorker,
 ];
 
 /** Runs the command line, and gives the exit status. */

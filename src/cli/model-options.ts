@@ -3,13 +3,16 @@ import type { OnPrepare } from "../base/download.js";
 import { amount, wholeNumber } from "./options.js";
 import type { ProgressBar } from "./progress.js";
 
-function seconds(text: string): number {
+export function seconds(text: string): number {
   if (amount(text) > 0) return amount(text);
   throw new InvalidArgumentError("Give a number of seconds above 0.");
 }
 
 /** The settings that hold for all models of a command. */
 export const withModelSettings = (command: Command, temperature = 0): Command =>
+  withModelAccess(withSampling(command, temperature));
+
+const withSampling = (command: Command, temperature: number): Command =>
   command
     .option("--temperature <t>", `for sampling (default: ${temperature})`, amount)
     .option("--max-tokens <n>", "the longest reply, thinking included", wholeNumber(1))
@@ -20,7 +23,11 @@ export const withModelSettings = (command: Command, temperature = 0): Command =>
         "medium",
         "high",
       ]),
-    )
+    );
+
+/** How a process reaches its models. None of it is part of a request. */
+export const withModelAccess = (command: Command): Command =>
+  command
     .option("--context <tokens>", "the context of local: and ollama: models (default: 16384)", wholeNumber(32))
     .option("--timeout <seconds>", "how long a server may take over a call (default: learned, up to 600)", seconds)
     .option("--config <file>", "named models (default: mentalize.config.json)");

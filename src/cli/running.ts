@@ -3,9 +3,9 @@ import type { Preparing } from "../base/download.js";
 import { counted } from "../base/text.js";
 import type { Conducted, RunOptions } from "../runs/conduct.js";
 import { interruptSignal } from "./interrupt.js";
-import { preparationBars } from "./model-options.js";
+import { preparationBars, seconds } from "./model-options.js";
 import { amount, wholeNumber } from "./options.js";
-import { note } from "./output.js";
+import { note, warn } from "./output.js";
 
 /** The flags of every command that makes a run. */
 export const withRunLimits = (command: Command): Command =>
@@ -15,10 +15,30 @@ export const withRunLimits = (command: Command): Command =>
     .option("--max-cost <amount>", "stop before spending more; needs prices", amount)
     .option("--fresh", "start a new run that replays no earlier call");
 
+/** The flags of the commands whose runs can go to workers. */
+export const withQueue = (command: Command): Command =>
+  command
+    .option(
+      "--queue <url>",
+      "have the workers at redis://HOST:PORT do the work; --concurrency then caps them all (default: 1024)",
+    )
+    .option("--queue-wait <seconds>", "stop after this long without Redis or a worker (default: 30)", seconds)
+    .hook("preAction", () => {
+      const { queue, context, timeout } = command.opts();
+      if (queue !== undefined && (context ?? timeout) !== undefined)
+        warn("--context and --timeout do not reach the workers: give them to `mentalize worker`");
+    });
+
+/** On a terminal, a progress bar has left the cursor at the end of its line. */
+export function noteOverBar(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+  note(text);
+}
+
 /** Does a run with progress bars and Ctrl-C, prints its report, and sets the exit status. */
 export async function watchRun<Report extends Conducted & { complete: boolean }>(
   { label, unit, fresh, countsCalls }: { label: string; unit: string; fresh?: boolean; countsCalls?: boolean },
-  work: (watching: Preparing & Pick<RunOptions, "onProgress" | "onCall">) => Promise<Report>,
+  work: (watching: Preparing & Pick<RunOptions, "onProgress" | "onCall" | "onQueueNote">) => Promise<Report>,
   printReport: (report: Report) => void,
 ): Promise<Report> {
   const signal = interruptSignal("interrupted");
@@ -29,6 +49,7 @@ export async function watchRun<Report extends Conducted & { complete: boolean }>
     signal,
     onCall: countsCalls ? () => bar.detail(counted(++calls, "call")) : undefined,
     onPrepare: preparing.onPrepare,
+    onQueueNote: noteOverBar,
     onProgress({ run, done, total, resumed, replayed }) {
       if (done === resumed && resumed > 0) note(`Run ${run} has ${resumed} of its ${total} ${unit} already.`);
       if (resumed < total) bar.update(done, total, resumed + replayed);

@@ -18,7 +18,7 @@ import {
 } from "./options.js";
 import { note, print, printJson, warn } from "./output.js";
 import type { ProgressBar } from "./progress.js";
-import { withRunLimits } from "./running.js";
+import { noteOverBar, withQueue, withRunLimits } from "./running.js";
 
 type Flags = StudyOptions & { model?: string[]; benchmark?: string[]; dryRun?: boolean; json?: boolean };
 
@@ -53,7 +53,7 @@ async function run(name: string, options: StudyOptions, json?: boolean): Promise
   const { onPrepare, stop } = await preparationBars();
   let bar: ProgressBar | undefined;
   const report = await runStudy(name, {
-    ...{ ...options, signal, onPrepare, onNote: note },
+    ...{ ...options, signal, onPrepare, onNote: note, onQueueNote: noteOverBar },
     onStep(step) {
       bar?.stop();
       note(step);
@@ -105,7 +105,7 @@ export function addStudy(program: Command): void {
     .option("--out <dir>", "the report's folder (default: studies/NAME in the store's)")
     .option("--dry-run", "estimate calls, tokens, cost and trainings, and call nothing")
     .addOption(seedOption("samples, splits, decoding and training"));
-  withModelSettings(withRunLimits(command))
+  withModelSettings(withQueue(withRunLimits(command)))
     .addOption(storeOption())
     .addOption(jsonOption())
     .addHelpText("after", examples("study", "study token-scaling --model openai:gpt-4o-mini --limit 100 --dry-run"))

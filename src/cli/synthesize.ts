@@ -4,7 +4,7 @@ import { noteCharacterModel } from "./character-options.js";
 import { withModelSettings } from "./model-options.js";
 import { amount, commaList, examples, jsonOption, seedOption, storeOption, wholeNumber } from "./options.js";
 import { note } from "./output.js";
-import { watchRun, withRunLimits } from "./running.js";
+import { watchRun, withQueue, withRunLimits } from "./running.js";
 
 async function action(personas: string[], { json, ...options }: SynthesisOptions & { json?: boolean }): Promise<void> {
   const [{ synthesize }, { printSynthesis }] = await Promise.all([
@@ -37,7 +37,7 @@ export function addSynthesize(program: Command): void {
     .addOption(new Option("--ablation <name>", "leave out a part of the method").choices(["no-hs", "no-ae", "no-tgr"]))
     .option("--keep <n>", "write a seeded sample of the kept examples", wholeNumber(1))
     .addOption(seedOption("the samples and decoding"));
-  withModelSettings(withRunLimits(command), 0.7)
+  withModelSettings(withQueue(withRunLimits(command)), 0.7)
     .addOption(storeOption())
     .addOption(jsonOption())
     .addHelpText(

@@ -3,15 +3,17 @@ import { hashOf, sha256 } from "../base/hash.js";
 import { sum } from "../base/lists.js";
 import { VERSION } from "../base/version.js";
 import type { Benchmark } from "../benchmarks/benchmark.js";
+import type { Method } from "../methods/method.js";
 import type { Item } from "../problems/problem.js";
 import { type Identified, identified } from "../runs/call-key.js";
 import { type Conducted, conduct } from "../runs/conduct.js";
+import type { Order } from "../runs/crew.js";
 import { modelRecordOf, modelsKey } from "../runs/record.js";
 import type { Task } from "../runs/runner.js";
 import { DEFAULT_STORE, type Store, withStore } from "../runs/store.js";
-import { answering, type Outcome } from "./answering.js";
+import { answering, answeringRemotely, type Outcome, orderToAnswer } from "./answering.js";
 import { type EvalOptions, type Plan, planOf } from "./plan.js";
-import { cellKey, EVAL, type EvalRecord, type Label, methodsOn } from "./record.js";
+import { EVAL, type EvalRecord, type Label, methodsOn } from "./record.js";
 import { type Report, reportOf } from "./report.js";
 import { overlapsOf } from "./trained-on.js";
 import { keepOverview, overviewFrom } from "./viewing/overview.js";
@@ -54,8 +56,9 @@ const keyOf = ({ limit: _, where: __, trainedOn: ___, models, ...rest }: EvalRec
 
 /** An item's methods come together, so that a local model can reuse its context. */
 function* tasksOf(
-  { benchmarks, methods, repeats }: Plan,
+  { benchmarks, repeats }: Plan,
   model: string,
+  methods: readonly { name: string; method: Method; order: Order }[],
   first: number,
 ): Iterable<Task<Item, Outcome, Label>> {
   let number = first;
@@ -64,7 +67,7 @@ function* tasksOf(
       for (const item of items) {
         const { id, storyKey, problem, gold, tags } = item;
         const content = sha256(`${problem.story}\n${problem.question}`).slice(0, 12);
-        for (const { name, method } of methodsOn(model, methods)) {
+        for (const { name, method, order } of methods) {
           const label = {
             benchmark,
             model,
@@ -78,7 +81,8 @@ function* tasksOf(
             answerForm: problem.answerForm,
             tags,
           };
-          yield { number: number++, job: answering(method, score), input: item, inputId: id, repeat, label };
+          const [job, remote] = [answering(method, score), answeringRemotely(order, score)];
+          yield { number: number++, job, remote, input: item, inputId: id, repeat, label };
         }
       }
     }
@@ -92,16 +96,15 @@ async function runPlan(plan: Plan, options: EvalOptions, store: Store): Promise<
   const tasksOfMethod = sum(record.benchmarks.map(({ items }) => items)) * plan.repeats;
   const tasksByModel = plan.models.map(({ id }) => tasksOfMethod * methodsOn(id, plan.methods).length);
   const total = sum(tasksByModel);
-  const batches = subjects.map((actor, index) => ({
-    models: { actor },
-    tasks: tasksOf(plan, actor.model.id, sum(tasksByModel.slice(0, index))),
-  }));
-  const paidCalls = new Map<string, number>();
-  const onResult = (label: Label, paid: number) =>
-    paidCalls.set(cellKey(label), (paidCalls.get(cellKey(label)) ?? 0) + paid);
+  const batches = subjects.map((actor, index) => {
+    const methods = methodsOn(actor.model.id, plan.methods).map((named) => ({ ...named, order: orderToAnswer(named) }));
+    const tasks = tasksOf(plan, actor.model.id, methods, sum(tasksByModel.slice(0, index)));
+    return { models: { actor }, tasks, orders: methods.map(({ order }) => order) };
+  });
+  const paidCalls = new Set<number>();
   const { run, ...ending } = await conduct(
     store,
-    { kind: EVAL, key: keyOf(record), record, total, batches, onResult },
+    { kind: EVAL, key: keyOf(record), record, total, batches, onPaid: (call) => paidCalls.add(call) },
     options,
   );
   const report = store.guarded(() => reportOf(store, run, { paidCalls }));

@@ -24,6 +24,8 @@ export interface ModelWork<In, Out, Label> {
   /** Of the job's prompts. */
   method: RunRecord["methods"][number];
   job: Job<In, Out>;
+  /** A worker's table has the job under the name of the kind. */
+  isForWorkers?: boolean;
   inputs: readonly { id: string; input: In; label: Label }[];
 }
 
@@ -44,7 +46,7 @@ export const readModelRun = <Label, Out>(name: string, kind: string, folder = DE
 /** Does the work as a run, or resumes the run that the same work began. */
 export async function runModel<In, Out, Label>(
   source: ModelSource | undefined,
-  { kind, name, method, job, inputs }: ModelWork<In, Out, Label>,
+  { kind, name, method, job, isForWorkers, inputs }: ModelWork<In, Out, Label>,
   options: ModelRunOptions,
 ): Promise<{ stored: StoredRun<Label, Out>; ending: Conducted }> {
   const model = await openModel(source, options);
@@ -59,8 +61,11 @@ export async function runModel<In, Out, Label>(
       methods: [method],
     };
     const key = hashOf({ ...record, models: modelsKey(record.models) });
-    const tasks = inputs.map(({ id, input, label }, number) => ({ number, job, input, inputId: id, repeat: 0, label }));
-    const plan = { kind, key, record, total: tasks.length, batches: [{ models: { actor }, tasks }] };
+    const remote = isForWorkers ? { job: kind, ...method } : undefined;
+    const shared = { job, remote, repeat: 0 };
+    const tasks = inputs.map(({ id, input, label }, number) => ({ ...shared, number, input, inputId: id, label }));
+    const batches = [{ models: { actor }, tasks, orders: remote && [remote] }];
+    const plan = { kind, key, record, total: tasks.length, batches };
     return await withStore(options.store ?? DEFAULT_STORE, "write", async (store) => {
       const { run, paid, stopped } = await conduct(store, plan, options);
       const stored = withResults<Label, Out>(store, run);

@@ -2,7 +2,7 @@ import { InputError } from "../base/errors.js";
 import { distinct } from "../base/lists.js";
 import type { Benchmark } from "../benchmarks/benchmark.js";
 import { loadBenchmark, type Selection } from "../benchmarks/catalog.js";
-import { loadMethod, type NamedMethod } from "../methods/catalog.js";
+import { methods as builtIn, loadMethod, type NamedMethod } from "../methods/catalog.js";
 import type { Method } from "../methods/method.js";
 import type { OpenModel } from "../models/model.js";
 import { DEFAULT_MODEL, type ModelOptions, type OwnModel, openModel } from "../models/open.js";
@@ -46,9 +46,18 @@ function checkCounts(options: EvalOptions): void {
   }
 }
 
+/** A worker makes a method from its name, and a function has none that it could go by. */
+function refuseFunctions({ methods: given = [] }: EvalOptions): void {
+  const own = given.find((method) => typeof method === "function" && !Object.values<Method>(builtIn).includes(method));
+  if (own === undefined) return;
+  const fix = "Give the path of a module, which each worker names with --method.";
+  throw new InputError({ problem: "a method that is given as a function cannot go to a queue", fix });
+}
+
 /** Reads and checks everything that an evaluation names, before any model is fetched or called. */
 export async function planOf(options: EvalOptions): Promise<Plan> {
   checkCounts(options);
+  if (options.queue !== undefined) refuseFunctions(options);
   const { seed = 0, repeats = 1 } = options;
   const named = await Promise.all(distinct(options.methods ?? ["zero-shot"]).map(loadMethod));
   const modelSources = distinct(options.models ?? named.map(({ name }) => defaultModelOf(name)));

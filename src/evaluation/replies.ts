@@ -45,6 +45,12 @@ export const REPLY_STYLES = {
 
 export type ReplyStyle = keyof typeof REPLY_STYLES;
 
+export const replying =
+  (style: ReplyStyle): Job<Situation, { reply: Thought | null }> =>
+  async (situation, { actor }) => ({ reply: (await unlessUnparsed(REPLY_STYLES[style](situation, actor))) ?? null });
+
+export const hashOfStyles = (): string => hashOf([hashOfPrompts(), DIRECT, STEP_BY_STEP]);
+
 export interface Replies extends Conducted {
   run: string;
   complete: boolean;
@@ -56,12 +62,10 @@ export async function gatherReplies(
   situations: readonly Situation[],
   { model, style, ...options }: ModelRunOptions & { model: ModelSource; style: ReplyStyle },
 ): Promise<Replies> {
-  const job: Job<Situation, { reply: Thought | null }> = async (situation, { actor }) => ({
-    reply: (await unlessUnparsed(REPLY_STYLES[style](situation, actor))) ?? null,
-  });
-  const method = { name: style, hash: hashOf([hashOfPrompts(), DIRECT, STEP_BY_STEP]) };
+  const method = { name: style, hash: hashOfStyles() };
   const inputs = situations.map((input) => ({ id: hashOf(input), input, label: input }));
-  const { stored, ending } = await runModel(model, { kind: REPLIES, name: "scenarios", method, job, inputs }, options);
+  const work = { kind: REPLIES, name: "scenarios", method, job: replying(style), isForWorkers: true, inputs };
+  const { stored, ending } = await runModel(model, work, options);
   const byTask = new Map(stored.results.map(({ task, output }) => [task, output?.reply]));
   const replies = situations.map((_, task) => byTask.get(task) ?? null);
   return { run: stored.run.id, complete: stored.complete, replies, ...ending };

@@ -7,7 +7,7 @@ import { tagOf } from "../benchmarks/sample.js";
 import { costOf, type Tokens } from "../models/model.js";
 import type { Run } from "../runs/runs.js";
 import type { Store } from "../runs/store.js";
-import { type CellName, cellKey, type EvalRecord } from "./record.js";
+import type { CellName, EvalRecord } from "./record.js";
 import { type Summary, summaryOf } from "./summary.js";
 import { type Scored, type Tally, talliesOf } from "./tally.js";
 import { overlapWarning } from "./trained-on.js";
@@ -57,8 +57,8 @@ export interface Report {
 interface Reporting {
   /** The tags to split by. */
   by?: readonly string[];
-  /** By cell. */
-  paidCalls?: ReadonlyMap<string, number>;
+  /** The ids of the calls that were paid for now. */
+  paidCalls?: ReadonlySet<number>;
 }
 
 function splitOf(scored: readonly Scored[], tag: string): Record<string, Summary> {
@@ -80,7 +80,7 @@ function repeatsOf(scored: readonly Scored[]): Cell["repeats"] {
 const shareOf = (flags: readonly (boolean | undefined)[]): number | undefined =>
   meanOrNull(flags.flatMap((flag) => (flag === undefined ? [] : Number(flag)))) ?? undefined;
 
-function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], paidCalls }: Reporting): Cell {
+function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"] }: Reporting): Cell {
   const { benchmark, model, method, scored, planned, unparsed, errors, calls, tokens, seconds, served, dropped } =
     tally;
   const prices = record.models.find(({ id }) => id === model)?.prices;
@@ -102,7 +102,7 @@ function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], pa
     interval,
     chance,
     calls,
-    cachedCalls: Math.max(0, calls - (paidCalls?.get(cellKey(tally)) ?? 0)),
+    cachedCalls: calls - tally.paidCalls,
     tokens,
     seconds,
     cost: prices ? costOf(tokens, prices) : null,
@@ -121,7 +121,7 @@ function cellOf(tally: Tally, record: EvalRecord, { by = ["order", "belief"], pa
 }
 
 export function reportOf(store: Store, run: Run<EvalRecord>, reporting: Reporting = {}): Report {
-  const tallies = talliesOf(store, run);
+  const tallies = talliesOf(store, run, reporting.paidCalls);
   const cells = tallies.map((tally) => cellOf(tally, run.record, reporting));
   const absent = reporting.by?.find((tag) => !cells.some(({ splits }) => Object.hasOwn(splits, tag)));
   if (absent !== undefined) {

@@ -24,6 +24,8 @@ export interface Tally extends CellName {
   firstError?: { item: string; cause: string };
   firstUnparsed?: { item: string; cause: string; reply: string };
   calls: number;
+  /** Paid for now. A shared call counts for the first task that used it, whichever happened to make it. */
+  paidCalls: number;
   cutOff: number;
   tokens: Tokens;
   seconds: number;
@@ -32,8 +34,9 @@ export interface Tally extends CellName {
   warnings: string[];
 }
 
-function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outcome>): void {
+function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outcome>, uncounted: Set<number>): void {
   tally.calls += usage.calls.length;
+  for (const call of usage.calls) tally.paidCalls += Number(uncounted.delete(call));
   tally.cutOff += usage.cutOff ?? 0;
   tally.tokens.input += usage.tokens.input;
   tally.tokens.output += usage.tokens.output;
@@ -70,7 +73,7 @@ function add(tally: Tally, { label, usage, output, failure }: Result<Label, Outc
 }
 
 /** One for each benchmark, model and method of the run, even where nothing is done yet. */
-export function talliesOf(store: Store, run: Run<EvalRecord>): Tally[] {
+export function talliesOf(store: Store, run: Run<EvalRecord>, paidCalls?: ReadonlySet<number>): Tally[] {
   const { benchmarks, repeats } = run.record;
   const empty = (name: CellName): Tally => ({
     ...name,
@@ -79,6 +82,7 @@ export function talliesOf(store: Store, run: Run<EvalRecord>): Tally[] {
     unparsed: 0,
     errors: 0,
     calls: 0,
+    paidCalls: 0,
     cutOff: 0,
     tokens: { input: 0, output: 0 },
     seconds: 0,
@@ -87,6 +91,8 @@ export function talliesOf(store: Store, run: Run<EvalRecord>): Tally[] {
     warnings: [],
   });
   const tallies = new Map(cellsIn(run.record).map((name) => [cellKey(name), empty(name)]));
-  for (const result of resultsOf<Label, Outcome>(store, run)) add(tallies.get(cellKey(result.label)) as Tally, result);
+  const uncounted = new Set(paidCalls);
+  for (const result of resultsOf<Label, Outcome>(store, run))
+    add(tallies.get(cellKey(result.label)) as Tally, result, uncounted);
   return [...tallies.values()];
 }

@@ -10,7 +10,7 @@ import { hostedBackEnd } from "./hosted/hosted.js";
 import { PROVIDERS } from "./hosted/providers.js";
 import { withoutLikeliest } from "./likeliest.js";
 import { localBackEnd } from "./local/local.js";
-import { type Model, type OpenModel, type Sampling, withSampling } from "./model.js";
+import { type Model, type OpenModel, type Sampling, type Settings, withSampling } from "./model.js";
 import { READER, READER_FOLDER, tuningOf } from "./reader.js";
 import { retrying } from "./retry.js";
 import { throttled } from "./throttle.js";
@@ -87,6 +87,29 @@ function backEndOf(id: string, entry: ModelEntry, options: ModelOptions, names: 
   return { generate: choosing(model), identify, close, serial: false };
 }
 
+/** A model that takes each request as it is, since a run elsewhere has filled in the settings. */
+export async function openWithoutSettings(name: string, options: ModelOptions): Promise<OpenModel> {
+  const named = await namedModels(options.config);
+  const entry = (Object.hasOwn(named, name) && named[name]) || {};
+  return withSettings(name, backEndOf(name, entry, options, Object.keys(named)), {});
+}
+
+function withSettings(id: string, backEnd: BackEnd, sampling: Settings): OpenModel {
+  return {
+    id,
+    sampling,
+    tunedFor: backEnd.tunedFor,
+    trainingStories: backEnd.trainingStories,
+    serial: backEnd.serial,
+    identify: () => backEnd.identify(),
+    async generate(given, live) {
+      const request = withSampling(given, sampling);
+      return withBoundNoted(await backEnd.generate(request, live), request.output);
+    },
+    close: () => backEnd.close(),
+  };
+}
+
 /**
  * Opens a model by name. Options win over the settings of a named model. Close it when done.
  * @example const model = await openModel("compatible:qwen@http://localhost:8000/v1", { temperature: 0.3 })
@@ -106,19 +129,9 @@ export async function openModel(
       : ownBackEnd(source, options.concurrency ?? DEFAULT_CONCURRENCY);
   const { temperature = entry.temperature ?? 0, maxTokens = entry.maxTokens, reasoning = entry.reasoning } = options;
   const bounded = entry.bounded ?? (typeof source !== "string" || RUNS_SMALL_MODELS.test(entry.model ?? id));
-  const sampling = { temperature, maxTokens, reasoning, bounded };
   return {
-    id,
-    sampling,
-    tunedFor: backEnd.tunedFor,
-    trainingStories: backEnd.trainingStories,
+    ...withSettings(id, backEnd, { temperature, maxTokens, reasoning, bounded }),
     prices: entry.prices,
-    serial: backEnd.serial,
-    identify: () => backEnd.identify(),
-    async generate(given, live) {
-      const request = withSampling(given, sampling);
-      return withBoundNoted(await backEnd.generate(request, live), request.output);
-    },
     // A model that was passed in stays its owner's to close.
     close: async () => (typeof source === "string" ? backEnd.close() : undefined),
   };

@@ -34,7 +34,11 @@ export class Budget {
   readonly #dearest = new Map<string, number>();
   readonly #waiting: (() => void)[] = [];
 
-  constructor(readonly limits: Limits = {}) {}
+  /** `atOnce` is a ceiling on calls in flight, for models that are spread over workers. */
+  constructor(
+    readonly limits: Limits = {},
+    readonly atOnce = Infinity,
+  ) {}
 
   async spend(step: string, prices: Prices | undefined, call: () => Promise<Reply>): Promise<Reply> {
     for (let limit = this.#limitInTheWay(step); limit; limit = this.#limitInTheWay(step)) {
@@ -58,6 +62,7 @@ export class Budget {
   /** A cost is known only afterwards. So a call is reckoned at its step's dearest, and a step's first goes alone. */
   #limitInTheWay(step: string): string | undefined {
     const { maxCalls = Infinity, maxCost } = this.limits;
+    if (this.#inFlight.length >= this.atOnce) return `--concurrency ${this.atOnce}`;
     if (this.calls + this.#inFlight.length >= maxCalls) return `--max-calls ${maxCalls}`;
     if (maxCost === undefined) return undefined;
     const costs = (steps: readonly string[]) => sum(steps.map((one) => this.#dearest.get(one) ?? Infinity));

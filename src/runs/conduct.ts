@@ -2,10 +2,15 @@ import { MentalizeError, messageOf } from "../base/errors.js";
 import { DEFAULT_CONCURRENCY } from "../models/open.js";
 import { Budget, type Limits } from "./budget.js";
 import type { Identified } from "./call-key.js";
+import type { Order } from "./crew.js";
+import { hiringFor, type QueueOptions } from "./queue/hiring.js";
 import type { RunRecord } from "./record.js";
 import { runTasks, type Task } from "./runner.js";
 import { progressOf, type Run, startRun } from "./runs.js";
 import { type Store, StoreError } from "./store.js";
+
+/** The tasks that a starter keeps in Redis or with workers, unless --concurrency says otherwise. */
+const QUEUE_WINDOW = 1024;
 
 /** Of those done, `resumed` were done before, and `replayed` needed no new call. */
 export interface Progress {
@@ -17,7 +22,7 @@ export interface Progress {
 }
 
 /** What every kind of run takes. */
-export interface RunOptions extends Limits {
+export interface RunOptions extends Limits, QueueOptions {
   /** Makes a new run that replays no earlier call. */
   fresh?: boolean;
   /** The store's folder. */
@@ -43,43 +48,50 @@ export interface RunPlan<Record, In, Out, Label, Role extends string> {
   record: Record;
   total: number;
   /** They run one after another, each with its own models. */
-  batches: readonly { models: { [role in Role]: Identified }; tasks: Iterable<Task<In, Out, Label, Role>> }[];
-  onResult?(label: Label, paidCalls: number): void;
+  batches: readonly {
+    models: { [role in Role]: Identified };
+    tasks: Iterable<Task<In, Out, Label, Role>>;
+    /** All that its tasks may ask of a worker. Without them, it cannot go to a queue. */
+    orders?: readonly Order[];
+  }[];
+  /** With the id of each call that was paid for now. */
+  onPaid?(call: number): void;
 }
 
 /**
  * No more tasks than calls in flight: a task stores its reply before it makes another call, so a crash loses no more
  * than that many. Under a budget, few enough to finish some.
  */
-function windowOf(
-  subjects: readonly Identified[],
-  { concurrency = DEFAULT_CONCURRENCY, maxCalls = Infinity }: RunOptions,
-): number {
-  return subjects.some(({ model }) => model.serial) ? 1 : Math.max(1, Math.min(concurrency, Math.floor(maxCalls / 4)));
+function windowOf(subjects: readonly Identified[], { queue, concurrency, maxCalls = Infinity }: RunOptions): number {
+  if (queue === undefined && subjects.some(({ model }) => model.serial)) return 1;
+  const ceiling = concurrency ?? (queue === undefined ? DEFAULT_CONCURRENCY : QUEUE_WINDOW);
+  return Math.max(1, Math.min(ceiling, Math.floor(maxCalls / 4)));
 }
 
 /** Starts or resumes a run of any kind, and does its tasks under the budget. */
 export async function conduct<Record extends RunRecord, In, Out, Label, Role extends string>(
   store: Store,
-  { kind, key, record, total, batches, onResult: onOwnResult }: RunPlan<Record, In, Out, Label, Role>,
+  { kind, key, record, total, batches, onPaid }: RunPlan<Record, In, Out, Label, Role>,
   options: RunOptions,
 ): Promise<Conducted & { run: Run<Record> }> {
+  const hire = hiringFor(kind, batches, options);
   const run = await startRun(store, { kind, key, tasks: total, record, fresh: options.fresh ?? false });
-  const budget = new Budget(options);
+  const budget = new Budget(options, hire && options.concurrency);
   const resumed = store.guarded(() => progressOf(store, run).done);
   let done = resumed;
   let replayed = 0;
   const progress = () => options.onProgress?.({ run: run.id, done, total, resumed, replayed });
-  const onResult = (label: Label, paid: number) => {
-    onOwnResult?.(label, paid);
+  const onResult = (isReplayed: boolean) => {
     done++;
-    if (paid === 0) replayed++;
+    if (isReplayed) replayed++;
     progress();
   };
 
   progress();
   let ending: unknown;
-  for (const { models, tasks } of batches) {
+  for (const { models, tasks, orders = [] } of batches) {
+    if (done === total) break; // a finished run repeats without Redis
+    const crew = await hire?.({ run: run.id, models, orders });
     const subjects = Object.values<Identified>(models);
     const window = windowOf(subjects, options);
     ending = await runTasks(tasks, {
@@ -89,10 +101,14 @@ export async function conduct<Record extends RunRecord, In, Out, Label, Role ext
       seed: record.seed,
       budget,
       window,
+      crew,
       signal: options.signal,
       onResult,
-      onCall: options.onCall,
-    });
+      onCall({ id }, paid) {
+        if (paid) onPaid?.(id);
+        options.onCall?.();
+      },
+    }).finally(() => crew?.close());
     for (const { model } of subjects) await model.close(); // a local model's memory is wanted for the next
     if (ending !== undefined) break;
   }

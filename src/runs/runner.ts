@@ -5,7 +5,8 @@ import type { Model } from "../models/model.js";
 import { type Budget, BudgetSpent } from "./budget.js";
 import type { Identified } from "./call-key.js";
 import { CallLog, type LoggedCall } from "./call-log.js";
-import { logged } from "./logged.js";
+import { type Crew, type Delegate, type Order, Reassigned } from "./crew.js";
+import { type Logging, logged } from "./logged.js";
 import { isDone, type Run, saveResult } from "./runs.js";
 import type { Store } from "./store.js";
 import { addCall, noUsage } from "./usage.js";
@@ -17,6 +18,8 @@ export interface Task<In, Out, Label, Role extends string = "actor"> {
   /** Its place in the run. */
   number: number;
   job: Job<In, Out, Role>;
+  /** The same job for a worker: an order that takes the input as it is, or a function that delegates part of the work. */
+  remote?: Order | ((input: In, delegate: Delegate) => Promise<Out>);
   input: In;
   inputId: string;
   repeat: number;
@@ -24,7 +27,7 @@ export interface Task<In, Out, Label, Role extends string = "actor"> {
   label: Label;
 }
 
-export interface Running<Label, Role extends string> {
+export interface Running<Role extends string> {
   store: Store;
   run: Run;
   models: Record<Role, Identified>;
@@ -32,13 +35,15 @@ export interface Running<Label, Role extends string> {
   budget: Budget;
   /** How many tasks are under way at once. */
   window: number;
+  /** Does the jobs in other processes. Their calls and results still pass through this one. */
+  crew?: Crew;
   signal?: AbortSignal;
-  onResult?(label: Label, paidCalls: number): void;
-  onCall?(): void;
+  onResult?(isReplayed: boolean): void;
+  onCall?(call: LoggedCall, paid: boolean): void;
 }
 
 /** A failed call fails its task. Any other error of ours in a call, such as a bad key or a full disk, ends the run. */
-const endsRun = (error: unknown): boolean => error instanceof MentalizeError && !(error instanceof CallFailed);
+export const endsRun = (error: unknown): boolean => error instanceof MentalizeError && !(error instanceof CallFailed);
 
 /**
  * Runs the tasks that have no output yet, and stores each result. Gives the error that ended the run early, if any:
@@ -46,7 +51,7 @@ const endsRun = (error: unknown): boolean => error instanceof MentalizeError && 
  */
 export async function runTasks<In, Out, Label, Role extends string>(
   tasks: Iterable<Task<In, Out, Label, Role>>,
-  { store, run, models, seed, budget, window, signal: interruption, onResult, onCall }: Running<Label, Role>,
+  { store, run, models, seed, budget, window, crew, signal: interruption, onResult, onCall }: Running<Role>,
 ): Promise<unknown> {
   const log = new CallLog(store, run.scope);
   const controller = new AbortController();
@@ -56,12 +61,28 @@ export async function runTasks<In, Out, Label, Role extends string>(
   const end = (reason: unknown) => {
     if (ending === undefined || (ending instanceof BudgetSpent && !signal.aborted)) ending = reason;
     if (!(reason instanceof BudgetSpent)) controller.abort(reason);
+    crew?.recall(signal.aborted ? "all" : "unbegun");
   };
+  if (crew) crew.onFault = end;
 
-  async function perform({ number, job, input, inputId, repeat, label }: Task<In, Out, Label, Role>): Promise<void> {
+  function outputOf({ job, remote, input }: Task<In, Out, Label, Role>, logging: Logging, isAgain: boolean) {
+    if (!crew || !remote) {
+      const roles = Object.entries<Identified>(models).map(([role, model]) => [role, logged(model, logging)]);
+      return job(input, Object.fromEntries(roles));
+    }
+    const loggedCalls = (role: string, generate: Model["generate"]) => {
+      const subject = models[role as Role];
+      return logged({ ...subject, model: { ...subject.model, generate } }, logging);
+    };
+    const delegate = ((order, given) => crew.perform(order, given, loggedCalls, isAgain)) as Delegate;
+    return typeof remote === "function" ? remote(input, delegate) : delegate<Out>(remote, input);
+  }
+
+  async function perform(task: Task<In, Out, Label, Role>, isAgain = false): Promise<void> {
+    const { number, input, inputId, repeat, label } = task;
     const usage = noUsage();
     const failures: unknown[] = [];
-    let paidCalls = 0;
+    let hasPaid = false;
     const logging = {
       log,
       budget,
@@ -71,21 +92,21 @@ export async function runTasks<In, Out, Label, Role extends string>(
       repeat,
       onCall(call: LoggedCall, paid: boolean) {
         addCall(usage, call);
-        paidCalls += Number(paid);
-        onCall?.();
+        hasPaid ||= paid;
+        onCall?.(call, paid);
       },
       onFailure(error: unknown) {
-        failures.push(error);
+        if (!(error instanceof Reassigned)) failures.push(error);
         if (endsRun(error)) end(error);
       },
     };
-    const roles = Object.entries<Identified>(models).map(([role, model]) => [role, logged(model, logging)]);
-    const output = await job(input, Object.fromEntries(roles)).catch((error) => void failures.push(error));
+    const output = await outputOf(task, logging, isAgain).catch((error) => void failures.push(error));
     if (failures.length > 0 && ending !== undefined) return;
+    if (failures.some((error) => error instanceof Reassigned)) return perform(task, true);
     // A job that caught a failed call and went on must not be scored as if the model had answered.
     const outcome = failures.length > 0 ? { failure: messageOf(failures[0]) } : { output };
     await saveResult(store, run, { task: number, label, input, usage, ...outcome });
-    onResult?.(label, paidCalls);
+    onResult?.(!hasPaid && !isAgain);
   }
 
   const queue = tasks[Symbol.iterator]();

@@ -76,9 +76,12 @@ async function openSampling(source: string | OwnModel | OpenModel, options: Mode
   return { ...model, sampling: { ...model.sampling, temperature } };
 }
 
+export const hashOfSynthesis = (): string => hashOf([hashOfPrompts(), hashOfCode(new URL(".", import.meta.url))]);
+
 async function planOf(options: SynthesisOptions, settings: Settings) {
   const personas = await chosenPersonas(options);
   const job = synthesizing(settings);
+  const order = { job: SYNTHESIZE, name: "synthesis", hash: hashOfSynthesis(), settings };
   const tasks = personas
     .flatMap(({ persona, number, hash }) =>
       slotsOf(persona, settings).map((slot) => ({
@@ -87,10 +90,10 @@ async function planOf(options: SynthesisOptions, settings: Settings) {
         label: { item: `${number}-${slot}`, persona: number, name: persona.name, slot },
       })),
     )
-    .map((task, number) => ({ ...task, number, job, repeat: 0 }));
+    .map((task, number) => ({ ...task, number, job, remote: order, repeat: 0 }));
   const name = distinct(options.personas.map((source) => (typeof source === "string" ? basename(source) : "personas")));
   const hash = hashOf(personas.map(({ number, hash }) => [number, hash]));
-  return { tasks, data: { name: name.join(", "), items: personas.length, hash } };
+  return { tasks, order, data: { name: name.join(", "), items: personas.length, hash } };
 }
 
 /**
@@ -109,7 +112,7 @@ export async function synthesize(options: SynthesisOptions): Promise<Synthesis> 
   } = options;
   checked(Counts, options);
   const settings = settingsOf(options);
-  const { tasks, data } = await planOf(options, settings);
+  const { tasks, order, data } = await planOf(options, settings);
   if (out !== undefined) await checkTrainingFile(out);
   const models = await Promise.all(distinct([model, judge]).map((source) => openSampling(source, options)));
   checkPrices(models, options);
@@ -119,7 +122,7 @@ export async function synthesize(options: SynthesisOptions): Promise<Synthesis> 
   const result = await withStore(folder, "write", async (store) => {
     const actor = await identified(models[0] as OpenModel);
     const roles = { actor, judge: models[1] ? await identified(models[1]) : actor };
-    const prompts = hashOf([hashOfPrompts(), hashOfCode(new URL(".", import.meta.url))]);
+    const prompts = order.hash;
     const record: SynthesisRecord = {
       version: VERSION,
       seed,
@@ -129,7 +132,8 @@ export async function synthesize(options: SynthesisOptions): Promise<Synthesis> 
       methods: [{ name: settings.ablation ?? "r-char", hash: prompts }],
     };
     const key = hashOf([VERSION, seed, settings, data.hash, prompts, modelsKey(record.models)]);
-    const plan = { kind: SYNTHESIZE, key, record, total: tasks.length, batches: [{ models: roles, tasks }] };
+    const batches = [{ models: roles, tasks, orders: [order] }];
+    const plan = { kind: SYNTHESIZE, key, record, total: tasks.length, batches };
     const { run, ...ending } = await conduct(store, plan, options);
     return { ...store.guarded(() => reportOf(store, run)), ...ending };
   }).finally(() => Promise.all(models.map((opened) => opened.close())));

@@ -14,7 +14,7 @@ import { type Graded, SCORES, scoring, TASK } from "./scoring.js";
 import { readRatings } from "./sheet.js";
 import { type SimulationLabel, simulationsOf } from "./simulations.js";
 
-const JUDGE = "judge";
+export const JUDGE = "judge";
 
 export interface JudgeOptions extends ModelRunOptions, CellChoice {
   judge: ModelSource;
@@ -122,7 +122,7 @@ export async function judgeSimulations(name: string, options: JudgeOptions): Pro
   const ratings = options.ratings === undefined ? undefined : await readRatings(options.ratings, ids);
   const inputs = simulations.map(({ label, exhibit }) => ({ id: label.id, input: exhibit, label }));
   const work = { kind: JUDGE, name: `run ${run}`, method: { name: JUDGE, hash: sha256(TASK) }, job: scoring, inputs };
-  const { stored, ending } = await runModel(options.judge, work, options);
+  const { stored, ending } = await runModel(options.judge, { ...work, isForWorkers: true }, options);
   return { ...judgementOf(stored, ratings), ...ending };
 }
 

@@ -35,11 +35,18 @@ export class WorkingLab extends Lab {
   readonly paid = { calls: 0, cost: 0 };
   readonly steps: { step: string; run: string }[] = [];
 
-  #start(step: string) {
-    const { maxCalls, maxCost, signal, onStep } = this.options;
+  /** Those that this study has tuned. No worker can have been started with one. */
+  readonly #tuned = new Set<ModelSource>();
+
+  #start(step: string, models: readonly ModelSource[] = []) {
+    const { maxCalls, maxCost, signal, onStep, onNote } = this.options;
     signal?.throwIfAborted();
     onStep?.(step);
     const { limit: _, repeats: __, out: ___, judge: ____, onNote: _____, ...shared } = this.options;
+    if (shared.queue !== undefined && models.some((model) => this.#tuned.has(model))) {
+      onNote?.("No worker has the tuned model, so this step runs here.");
+      shared.queue = undefined;
+    }
     const left = (limit: number | undefined, spent: number) => limit && Math.max(0, limit - spent);
     return { ...shared, maxCalls: left(maxCalls, this.paid.calls), maxCost: left(maxCost, this.paid.cost) };
   }
@@ -60,7 +67,7 @@ export class WorkingLab extends Lab {
   async evaluate({ models = this.models, system, temperature, ...trial }: Trial): Promise<Measured[]> {
     const [by, on] = [models.map(idOf), trial.benchmarks.map(({ name }) => name)].map((names) => names.join(", "));
     const step = `${system ?? trial.methods.join(", ")} (${by}) on ${on}`;
-    const shared = this.#start(step);
+    const shared = this.#start(step, models);
     const report = await evaluate({ ...shared, ...trial, models, temperature: shared.temperature ?? temperature });
     const cells = report.cells.map((cell) => ({
       ...cell,
@@ -91,6 +98,7 @@ export class WorkingLab extends Lab {
     });
     const { adapterServer } = this.options;
     const model = adapterServer ? `compatible:${basename(adapter)}@${adapterServer}` : trained.model;
+    this.#tuned.add(model);
     const warnings = set.warnings.map((text) => `${step}: ${text}`);
     this.#finish(
       `${step}, on ${set.train.rows} rows`,
@@ -126,7 +134,7 @@ export class WorkingLab extends Lab {
 
   async reply(situations: readonly Situation[], model: ModelSource, style: ReplyStyle) {
     const step = `${style} replies of ${idOf(model)}`;
-    const gathered = await gatherReplies(situations, { ...this.#start(step), model, style });
+    const gathered = await gatherReplies(situations, { ...this.#start(step, [model]), model, style });
     this.#finish(step, gathered);
     return gathered.replies;
   }

@@ -1,0 +1,31 @@
+// What the runner knows of workers. The queue meets it, and is loaded only where it is asked for.
+import type { Model } from "../models/model.js";
+
+/** Names a job, so that a worker can make it from its own code. It is JSON. */
+export interface Order {
+  /** Its name in a worker's table. */
+  job: string;
+  /** As the user knows it, such as a method's. */
+  name: string;
+  /** Of its prompts and code. A worker must have the same. */
+  hash: string;
+  settings?: unknown;
+}
+
+/** Has a worker do an order on an input, and gives the output. */
+export type Delegate = <Out>(order: Order, input: unknown) => Promise<Out>;
+
+/** A role's model behind the run's log and budget, with `make` for the calls that must be paid for. */
+export type LoggedCalls = (role: string, make: Model["generate"]) => Model;
+
+/** The task was taken from its worker. It is no failure: the task starts again, and its finished calls replay. */
+export class Reassigned extends Error {}
+
+export interface Crew {
+  /** Set by the runner, for what ends the run, such as having no worker. */
+  onFault?: (error: Error) => void;
+  perform(order: Order, input: unknown, logged: LoggedCalls, isAgain: boolean): Promise<unknown>;
+  /** Takes tasks back, so that each fails as `Reassigned`. */
+  recall(which: "all" | "unbegun"): void;
+  close(): Promise<void>;
+}

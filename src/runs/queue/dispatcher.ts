@@ -1,0 +1,143 @@
+import { randomUUID } from "node:crypto";
+import { VERSION } from "../../base/version.js";
+import type { Identified } from "../call-key.js";
+import type { Crew, LoggedCalls, Order } from "../crew.js";
+import type { Address } from "./address.js";
+import { Assignment } from "./assignment.js";
+import { briefly, ignore, Link, TICK_MS } from "./link.js";
+import { type Answer, type Letter, OFFERS, type Offer, type Status, type Verdict } from "./messages.js";
+import { Roll } from "./roll.js";
+
+export interface Dispatching {
+  run: string;
+  models: Record<string, Identified>;
+  orders: readonly Order[];
+  waitSeconds: number;
+  signal?: AbortSignal;
+  onNote?(note: string): void;
+}
+
+/**
+ * The starter's end of the queue. It alone knows which tasks are open, so Redis holds nothing that cannot be sent
+ * again, and a task that is delivered twice still has one result.
+ */
+export class Dispatcher implements Crew {
+  onFault?: (error: Error) => void;
+  readonly #offer: Offer;
+  readonly #queue;
+  readonly #roll: Roll;
+  readonly #open = new Map<string, Assignment>();
+  /** Not yet in Redis. True for those that go to the front. */
+  readonly #unsent = new Map<Assignment, boolean>();
+  #unheldAtLastTick: Assignment[] = [];
+  #ticking?: NodeJS.Timeout;
+
+  private constructor(
+    readonly link: Link,
+    { run, models, orders, waitSeconds, onNote }: Dispatching,
+  ) {
+    const roles = Object.entries(models).map(([role, { model, identity }]) => [
+      role,
+      { id: model.id, identity, tunedFor: model.tunedFor },
+    ]);
+    this.#offer = { id: randomUUID(), version: VERSION, run, models: Object.fromEntries(roles), orders };
+    this.#queue = link.queue(this.#offer.id);
+    const onGone = (shift: string) => this.#withdraw(({ holder }) => holder?.shift === shift);
+    this.#roll = new Roll(link, { waitSeconds, onNote, onGone });
+  }
+
+  static async open(address: Address, dispatching: Dispatching): Promise<Dispatcher> {
+    const dispatcher = new Dispatcher(await Link.open(address, dispatching.signal), dispatching);
+    dispatcher.#start();
+    return dispatcher;
+  }
+
+  async perform(order: Order, input: unknown, logged: LoggedCalls, isAgain: boolean): Promise<unknown> {
+    const assignment = new Assignment({ order: this.#offer.orders.indexOf(order), input }, logged);
+    this.#open.set(assignment.id, assignment);
+    if (this.#unsent.size === 0) setImmediate(() => this.#send());
+    this.#unsent.set(assignment, isAgain);
+    try {
+      return await assignment.output;
+    } finally {
+      this.#open.delete(assignment.id);
+      this.#unsent.delete(assignment);
+    }
+  }
+
+  recall(which: "all" | "unbegun"): void {
+    this.#withdraw(({ holder }) => which === "all" || !holder);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#ticking);
+    this.link.send<Offer>(OFFERS, { ...this.#offer, isOver: true });
+    if (this.link.isUp) await briefly(this.#queue.obliterate({ force: true }));
+    await this.link.close();
+  }
+
+  #start(): void {
+    const { link } = this;
+    link
+      .listen(this.#offer.id, (message: Status | Letter) => this.#receive(message))
+      .then(
+        () => link.send(OFFERS, this.#offer),
+        (error) => this.#refused(error),
+      );
+    this.#ticking = setInterval(() => {
+      link.send(OFFERS, this.#offer);
+      const fault = this.#roll.call();
+      if (fault) this.onFault?.(fault);
+      else if (link.isUp) this.#resendLost().catch(ignore);
+    }, TICK_MS);
+  }
+
+  #receive(message: Status | Letter): void {
+    if (message.kind === "status") {
+      this.#roll.heard(message);
+      this.#send();
+      return;
+    }
+    // A worker that is not on the roll could hold a task with nobody watching it. It writes again after its status.
+    const status = this.#roll.statusOf(message.shift);
+    if (!status) return;
+    const answer = (verdict?: Verdict) => verdict && this.link.send<Answer>(message.shift, { to: message.id, verdict });
+    const assignment = this.#open.get(message.ticket);
+    if (assignment) void assignment.answer(message, status.isSerial).then(answer);
+    else answer({ drop: true });
+  }
+
+  /** Nothing goes to Redis until a worker is there, which clears it away if this process is killed. */
+  #send(): void {
+    if (this.#unsent.size === 0 || !this.#roll.hasWorker || !this.link.isUp) return;
+    const jobs = [...this.#unsent].map(([{ id, ticket }, lifo]) => ({
+      name: "task",
+      data: ticket,
+      opts: { jobId: id, lifo },
+    }));
+    this.#unsent.clear();
+    this.#queue.addBulk(jobs).catch((error) => this.#refused(error));
+  }
+
+  /** A server that says no, as when it is full or its rules forbid a command, will say so again. An outage may pass. */
+  #refused(error: Error): void {
+    if (error.name === "ReplyError") this.onFault?.(this.link.faultOf(error.message));
+  }
+
+  /** Redis may have restarted empty. BullMQ ignores a job whose id it has, so sending too many does no harm. */
+  async #resendLost(): Promise<void> {
+    const isUnheld = (assignment: Assignment) => !assignment.holder && this.#open.has(assignment.id);
+    const overdue = this.#unheldAtLastTick;
+    this.#unheldAtLastTick = [...this.#open.values()].filter(isUnheld);
+    if (!overdue.some(isUnheld)) return;
+    const { waiting = 0, active = 0 } = await this.#queue.getJobCounts("waiting", "active");
+    const lost = overdue.filter(isUnheld);
+    if (waiting + active >= this.#open.size || waiting >= lost.length) return;
+    for (const assignment of lost) this.#unsent.set(assignment, false);
+    this.#send();
+  }
+
+  #withdraw(isChosen: (assignment: Assignment) => boolean): void {
+    for (const assignment of this.#open.values()) if (isChosen(assignment)) assignment.withdraw();
+  }
+}

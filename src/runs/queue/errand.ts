@@ -1,0 +1,54 @@
+import { messageOf } from "../../base/errors.js";
+import { CallFailed } from "../../models/faults.js";
+import type { Model, Reply, Request } from "../../models/model.js";
+import type { AnyJob } from "./equipment.js";
+import type { Ended, Offer, Step, Verdict } from "./messages.js";
+
+export interface Errand {
+  job: AnyJob;
+  input: unknown;
+  roles: Offer["models"];
+  /** Tells the starter, and gives its verdict. */
+  tell(step: Step): Promise<Verdict>;
+  make(role: string, request: Request): Promise<Reply>;
+}
+
+async function endOf<Value>(work: () => Promise<Value>): Promise<Ended<Value>> {
+  try {
+    return { value: await work() };
+  } catch (error) {
+    return { failure: messageOf(error) };
+  }
+}
+
+/** A worker's side of a task. It calls a model only by the starter's leave, and goes on from the reply that was logged. */
+export async function runErrand({ job, input, roles, tell, make }: Errand): Promise<void> {
+  const calls: Promise<Reply>[] = [];
+
+  async function replyTo(call: number, role: string, request: Request): Promise<Reply> {
+    let verdict = await tell({ kind: "ask", call, role, request });
+    if ("make" in verdict) {
+      const settled = verdict.make;
+      verdict = await tell({ kind: "made", call, ended: await endOf(() => make(role, settled)) });
+    }
+    if ("value" in verdict) return verdict.value;
+    throw new CallFailed("failure" in verdict ? verdict.failure : "the task was taken back");
+  }
+
+  const modelOf = (role: string, { id, tunedFor }: Offer["models"][string]): Model => ({
+    id,
+    tunedFor,
+    async generate(request, live) {
+      const call = replyTo(calls.length, role, request);
+      calls.push(call);
+      const reply = await call;
+      live?.onText?.(reply.text);
+      return reply;
+    },
+  });
+
+  const models = Object.fromEntries(Object.entries(roles).map(([role, model]) => [role, modelOf(role, model)]));
+  const ended = await endOf(() => job(input as never, models));
+  await Promise.allSettled(calls); // one that the job did not wait for is paid for all the same
+  await tell({ kind: "done", ended });
+}

@@ -1,0 +1,55 @@
+// All that passes between a run's starter and its workers. See "The queue" in docs/architecture.md.
+import type { Reply, Request } from "../../models/model.js";
+import type { Order } from "../crew.js";
+
+/** The channel that every worker listens on. The others are named by the id of an offer or of a shift. */
+export const OFFERS = "offers";
+
+/** Repeated at each tick. Every version must keep `id` and `version`, and `Status`, so that it can be refused. */
+export interface Offer {
+  /** Names the starter's channel, and its BullMQ queue. */
+  id: string;
+  version: string;
+  run: string;
+  /** By role. */
+  models: Record<string, { id: string; identity: Readonly<Record<string, unknown>>; tunedFor?: string }>;
+  orders: readonly Order[];
+  isOver?: true;
+}
+
+/** A BullMQ job's data. `order` is a place in the offer's list. */
+export interface Ticket {
+  order: number;
+  input: unknown;
+}
+
+/** A worker's answer to each offer. */
+export interface Status {
+  kind: "status";
+  shift: string;
+  worker: string;
+  state: "preparing" | "working" | "refused" | "left";
+  /** Why it is refused. */
+  reason?: string;
+  /** It holds one task at a time. */
+  isSerial?: boolean;
+}
+
+export type Ended<Value> = { value: Value } | { failure: string };
+
+/** What a worker says as it does a task. */
+export type Step =
+  | { kind: "ask"; call: number; role: string; request: Request }
+  | { kind: "made"; call: number; ended: Ended<Reply> }
+  | { kind: "done"; ended: Ended<unknown> };
+
+/** Sent until it is answered. `lease` tells apart two deliveries of one ticket. */
+export type Letter = Step & { id: number; shift: string; ticket: string; lease: string };
+
+/** To an "ask", the logged reply or leave to make the call. `drop` means that the task needs nothing more of this worker. */
+export type Verdict = Ended<Reply> | { make: Request } | { drop: true };
+
+export interface Answer {
+  to: number;
+  verdict: Verdict;
+}
