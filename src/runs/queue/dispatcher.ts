@@ -119,9 +119,9 @@ export class Dispatcher implements Crew {
     this.#queue.addBulk(jobs).catch((error) => this.#refused(error));
   }
 
-  /** A server that says no, as when it is full or its rules forbid a command, will say so again. An outage may pass. */
+  /** A server that is full, too old or forbids a command will refuse it again. An outage may pass. */
   #refused(error: Error): void {
-    if (error.name === "ReplyError") this.onFault?.(this.link.faultOf(error.message));
+    if (this.link.isUp) this.onFault?.(this.link.faultOf(error.message));
   }
 
   /** Redis may have restarted empty. BullMQ ignores a job whose id it has, so sending too many does no harm. */
