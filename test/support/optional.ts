@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { describe } from "vitest";
 import { chromiumPath } from "../../scripts/browser.js";
 import { listBenchmarks } from "../../src/benchmarks/catalog.js";
@@ -23,3 +24,5 @@ export const withPython = needing(
 );
 
 export const withChromium = needing(chromiumPath() !== undefined, "Chromium (on the PATH, or named by CHROMIUM)");
+
+export const withRedis = needing(spawnSync("redis-server", ["--version"]).status === 0, "redis-server (on the PATH)");
