@@ -3,10 +3,11 @@ import { audit } from "./audit.js";
 import { limited, overhead, scale, startup } from "./harness.js";
 import { ledger } from "./ledger.js";
 import { local } from "./local.js";
+import { queue, workers } from "./queue.js";
 import { scenes } from "./scenes.js";
 import { viewer } from "./viewer.js";
 
-const BENCHMARKS = { overhead, scale, limited, startup, local, ledger, scenes, audit, viewer };
+const BENCHMARKS = { overhead, scale, limited, startup, local, ledger, scenes, audit, viewer, workers, queue };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (names.every((name) => Object.hasOwn(BENCHMARKS, name))) {
