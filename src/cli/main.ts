@@ -20,6 +20,7 @@ import { addStandoff } from "./standoff.js";
 import { addStudy } from "./study.js";
 import { addSynthesize } from "./synthesize.js";
 import { addTune } from "./tune.js";
+import { addWorker } from "./worker.js";
 
 // Each command imports its work only when it runs, so that --help starts at once.
 const COMMANDS = [
@@ -39,6 +40,7 @@ const COMMANDS = [
   addSecrets,
   addTune,
   addStudy,
+  addWorker,
 ];
 
 export function commandLine(): Command {
