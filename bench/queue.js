@@ -64,12 +64,12 @@ async function queued(items, count, model) {
 
 export const workers = () =>
   withMock({ ms: 1000 }, async ({ model }) => {
-    const items = 3200;
-    const one = (await queued(items, 1, model)).starter.seconds;
-    const four = (await queued(items, 4, model)).starter.seconds;
-    const detail = `${items} items in ${four.toFixed(1)} against ${one.toFixed(1)} s, start-up included`;
+    // Each worker has as many items in both runs, so that start-up weighs the same on both.
+    const rateOf = async (count) => (1600 * count) / (await queued(1600 * count, count, model)).starter.seconds;
+    const [one, four] = [await rateOf(1), await rateOf(4)];
+    const detail = `${four.toFixed(1)} against ${one.toFixed(1)} items a second, start-up included`;
     const name = "4 workers, on a mock server with a simulated latency of 1 s";
-    report(name, `${(one / four).toFixed(2)} times one worker's throughput`, "at least 3.6", one / four >= 3.6, detail);
+    report(name, `${(four / one).toFixed(2)} times one worker's throughput`, "at least 3.6", four / one >= 3.6, detail);
   });
 
 export const queue = () =>

@@ -18,7 +18,7 @@ import type { Job } from "../runs/runner.js";
 import { type ModelRunOptions, type ModelSource, runModel } from "./model-run.js";
 import { unlessUnparsed } from "./unparsed.js";
 
-const REPLIES = "replies";
+export const REPLIES = "replies";
 
 const DIRECT = `${ROLE_PLAY}\nGive the character's reply, and nothing else.`;
 const STEP_BY_STEP = `${ROLE_PLAY}\nFirst work out what to say, step by step, between <think> and </think>. Then give the character's reply between <answer> and </answer>.`;

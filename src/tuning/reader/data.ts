@@ -12,23 +12,23 @@ interface Pass {
   /** Which generated stories it has: each pass has new ones. */
   plotted: [from: number, to: number];
   errands: [from: number, to: number];
-  /** The shares that it keeps of the short scenes, and of the long ones. */
-  short: number;
-  long: number;
+  /** The shares that it keeps of the plain scenes, and of the late ones. */
+  plain: number;
+  late: number;
   /** The shares that it keeps of the rows on questions and rules, and of those on choices. */
   questions: number;
   choices: number;
   rate: number;
 }
 
-/** The kinds of scene with long sentences or a marked voice. */
-const LONG = ["accounts", "tales", "voices"];
+/** The kinds of scene that wait for the last pass: long sentences, a marked voice, or several events in few words. */
+const LATE = ["accounts", "brief", "tales", "voices"];
 
 /** From easy to hard. Sentences are the hardest step to learn, so the second pass is mostly of them. */
 export const PASSES: readonly Pass[] = [
-  { plotted: [0, 60], errands: [0, 170], short: 1, long: 0, questions: 1, choices: 1, rate: 6e-4 },
-  { plotted: [60, 75], errands: [170, 220], short: 1, long: 0, questions: 0.2, choices: 0.4, rate: 6e-4 },
-  { plotted: [75, 95], errands: [220, 360], short: 0.2, long: 1, questions: 0.8, choices: 1, rate: 4e-4 },
+  { plotted: [0, 60], errands: [0, 170], plain: 1, late: 0, questions: 1, choices: 1, rate: 6e-4 },
+  { plotted: [60, 75], errands: [170, 220], plain: 1, late: 0, questions: 0.2, choices: 0.4, rate: 6e-4 },
+  { plotted: [75, 95], errands: [220, 360], plain: 0.2, late: 1, questions: 0.8, choices: 1, rate: 4e-4 },
 ];
 const RULES = 70;
 
@@ -47,10 +47,10 @@ async function choicesOf(scenes: readonly Scene[]): Promise<Row[]> {
 }
 
 /** The rows of one pass of the reader's training, in a seeded order. */
-export async function readerRows({ plotted, errands, short, long, questions, choices }: Pass): Promise<Row[]> {
+export async function readerRows({ plotted, errands, plain, late, questions, choices }: Pass): Promise<Row[]> {
   const all = await readScenes(sceneFolder("scenes"));
-  const sized = (isLong: boolean) => all.filter(({ kind }) => LONG.includes(kind) === isLong);
-  const written = [...shareOf(sized(false), short), ...shareOf(sized(true), long)];
+  const those = (isLate: boolean) => all.filter(({ kind }) => LATE.includes(kind) === isLate);
+  const written = [...shareOf(those(false), plain), ...shareOf(those(true), late)];
   const scenes = [...written, ...between(plotted).map(plottedScene), ...between(errands).map(errandScene)];
   const asked = [
     ...scenes.flatMap((scene) => scene.questions.map((question) => questionRow(scene, question))),
