@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
-import { range } from "../../base/lists.js";
+import { range, sum } from "../../base/lists.js";
 import { seeded, shuffled } from "../../base/random.js";
-import { errandScene, generatedRules, plottedScene } from "./generated.js";
+import { compoundScene, errandScene, generatedRules, plottedScene } from "./generated.js";
 import { choiceRows, questionRow, type Row, readingRows, rulesRow } from "./rows.js";
 import { readScenes, type Scene } from "./scenes.js";
 
@@ -9,30 +9,33 @@ export const sceneFolder = (name: "scenes" | "dev"): string =>
   fileURLToPath(new URL(`../../../reader/${name}`, import.meta.url));
 
 interface Pass {
-  /** Which generated stories it has: each pass has new ones. */
-  plotted: [from: number, to: number];
-  errands: [from: number, to: number];
-  /** The shares that it keeps of the plain scenes, and of the late ones. */
-  plain: number;
-  late: number;
-  /** The shares that it keeps of the rows on questions and rules, and of those on choices. */
-  questions: number;
-  choices: number;
+  /** How many generated stories of each kind it has. Each pass has new ones. */
+  stories: { plotted: number; errands: number; compounds?: number };
+  /** What it keeps of the plain scenes and the late ones, of the rows on questions and rules, and of those on choices. */
+  shares: { plain: number; late: number; questions: number; choices: number };
   rate: number;
 }
 
-/** The kinds of scene that wait for the last pass: long sentences, a marked voice, or several events in few words. */
+/** The kinds of scene that wait for the third pass: long sentences, a marked voice, or several events in few words. */
 const LATE = ["accounts", "brief", "tales", "voices"];
 
-/** From easy to hard. Sentences are the hardest step to learn, so the second pass is mostly of them. */
+/** From easy to hard. Sentences are the hardest step to learn, so the second and fourth passes are mostly of them. */
 export const PASSES: readonly Pass[] = [
-  { plotted: [0, 60], errands: [0, 170], plain: 1, late: 0, questions: 1, choices: 1, rate: 6e-4 },
-  { plotted: [60, 75], errands: [170, 220], plain: 1, late: 0, questions: 0.2, choices: 0.4, rate: 6e-4 },
-  { plotted: [75, 95], errands: [220, 360], plain: 0.2, late: 1, questions: 0.8, choices: 1, rate: 4e-4 },
+  { stories: { plotted: 60, errands: 170 }, shares: { plain: 1, late: 0, questions: 1, choices: 1 }, rate: 6e-4 },
+  { stories: { plotted: 15, errands: 50 }, shares: { plain: 1, late: 0, questions: 0.2, choices: 0.4 }, rate: 6e-4 },
+  { stories: { plotted: 20, errands: 140 }, shares: { plain: 0.2, late: 1, questions: 0.8, choices: 1 }, rate: 4e-4 },
+  {
+    stories: { plotted: 6, errands: 35, compounds: 130 },
+    shares: { plain: 0.06, late: 0.12, questions: 0.3, choices: 0.5 },
+    rate: 2e-4,
+  },
 ];
 const RULES = 70;
 
-const between = ([from, to]: [number, number]): number[] => range(to - from).map((step) => from + step);
+function indicesOf(pass: Pass, kind: keyof Pass["stories"]): number[] {
+  const from = sum(PASSES.slice(0, PASSES.indexOf(pass)).map(({ stories }) => stories[kind] ?? 0));
+  return range(pass.stories[kind] ?? 0).map((step) => from + step);
+}
 
 const shareOf = <T>(rows: readonly T[], share: number): T[] =>
   share === 1 ? [...rows] : shuffled(rows, seeded("share")).slice(0, Math.round(share * rows.length));
@@ -47,11 +50,17 @@ async function choicesOf(scenes: readonly Scene[]): Promise<Row[]> {
 }
 
 /** The rows of one pass of the reader's training, in a seeded order. */
-export async function readerRows({ plotted, errands, plain, late, questions, choices }: Pass): Promise<Row[]> {
+export async function readerRows(pass: Pass): Promise<Row[]> {
+  const { plain, late, questions, choices } = pass.shares;
   const all = await readScenes(sceneFolder("scenes"));
   const those = (isLate: boolean) => all.filter(({ kind }) => LATE.includes(kind) === isLate);
   const written = [...shareOf(those(false), plain), ...shareOf(those(true), late)];
-  const scenes = [...written, ...between(plotted).map(plottedScene), ...between(errands).map(errandScene)];
+  const scenes = [
+    ...written,
+    ...indicesOf(pass, "plotted").map(plottedScene),
+    ...indicesOf(pass, "errands").map(errandScene),
+    ...indicesOf(pass, "compounds").map(compoundScene),
+  ];
   const asked = [
     ...scenes.flatMap((scene) => scene.questions.map((question) => questionRow(scene, question))),
     ...generatedRules(RULES).map(({ sentence, reading }) => rulesRow(sentence, reading)),

@@ -5,19 +5,19 @@ import { type Question, questionText } from "../../methods/ledger/notation.js";
 import type { Line } from "../../methods/ledger/steps.js";
 import { list, TRAINING } from "./wording.js";
 
-const ROOMS = list(
+export const ROOMS = list(
   "foyer, scullery, barn, loft, gym, porch, study, den, yard, lobby, nursery, shed, canteen, corridor, terrace, annex, " +
     "cellar, landing, parlour, vault, dining_hall, guest_room, reading_room, back_office, boiler_room, front_lawn, " +
     "music room, sun lounge, stairwell, veranda, washroom, PC_room, closet, cloak_room, gallery, " +
     "greenhouse, balcony, mezzanine, passage, dormitory, laundry_room, crypt, courtyard, games_room, fire_escape, atrium",
 );
-const THINGS = list(
+export const THINGS = list(
   "ring, quince, mitten, radish, wallet, fig, yo-yo, apron, leek, comb, mango, poncho, kiwi, ticket, clogs, olives, " +
     "waistcoat, parsnip, rhubarb, cardigan, breeches, papaya, chard, bow_tie, sugar_beet, pine_nut, v-neck, coin, " +
     "doll, sandals, beret, artichoke, nectarine, lentils, overalls, tennis ball, stamp album, anorak, okra, damson, " +
     "kimono, galoshes, turban, plantain, celeriac, guava, leggings, fennel, cravat, mulberry, tank_top, swede, shawl",
 );
-const HOLDERS = list(
+export const HOLDERS = list(
   "vase, tin, crock, bag, trolley, cask, locker, trunk, tray, pot, purse, bin, chest, cabinet, fridge, sack, pail, " +
     "carton, box, drawer, closet, larder, tub, hamper, satchel, flask, tool_chest, sea_trunk, packet, basket, case, " +
     "washtub, jug, wardrobe, folder, kettle, barrel, coffer, cooler, holdall, flowerpot, sideboard, mail_bag, tureen",

@@ -4,6 +4,7 @@ import type { StoryEvent } from "../../beliefs/events.js";
 import { DEVICES, plotOf } from "../../benchmarks/stories/plot.js";
 import { NOTHING, questionText, worldText } from "../../methods/ledger/notation.js";
 import type { Line } from "../../methods/ledger/steps.js";
+import { compoundOf } from "./compounds.js";
 import { errandOf } from "./errands.js";
 import type { Asked, Scene } from "./scenes.js";
 import { TRAINING } from "./wording.js";
@@ -62,6 +63,9 @@ export function errandScene(index: number): Scene {
   const { lines, questions } = errandOf(seeded("errand", index));
   return sceneOf("errand", index, lines, questions.map(unanswered));
 }
+
+export const compoundScene = (index: number): Scene =>
+  sceneOf("compound", index, compoundOf(seeded("compound", index)), []);
 
 const CONVENTIONS = {
   seesInside: [
