@@ -19,15 +19,14 @@ interface Pass {
 /** The kinds of scene that wait for the third pass: long sentences, a marked voice, or several events in few words. */
 const LATE = ["accounts", "brief", "tales", "voices"];
 
-/** From easy to hard. Sentences are the hardest step to learn, so the second and fourth passes are mostly of them. */
+/** From easy to hard. Sentences are the hardest step to learn, so the second pass is mostly of them. */
 export const PASSES: readonly Pass[] = [
   { stories: { plotted: 60, errands: 170 }, shares: { plain: 1, late: 0, questions: 1, choices: 1 }, rate: 6e-4 },
   { stories: { plotted: 15, errands: 50 }, shares: { plain: 1, late: 0, questions: 0.2, choices: 0.4 }, rate: 6e-4 },
-  { stories: { plotted: 20, errands: 140 }, shares: { plain: 0.2, late: 1, questions: 0.8, choices: 1 }, rate: 4e-4 },
   {
-    stories: { plotted: 6, errands: 35, compounds: 130 },
-    shares: { plain: 0.06, late: 0.12, questions: 0.3, choices: 0.5 },
-    rate: 2e-4,
+    stories: { plotted: 18, errands: 115, compounds: 130 },
+    shares: { plain: 0.12, late: 1, questions: 0.6, choices: 0.85 },
+    rate: 4e-4,
   },
 ];
 const RULES = 70;
