@@ -19,7 +19,10 @@ async function secondsFor(count) {
 
 export async function ledger() {
   await secondsFor(1); // fetches and converts the model
-  const [short, long] = [await secondsFor(SHORT), await secondsFor(10 * SHORT)];
-  const detail = `${long.toFixed(0)} s for ${10 * SHORT} sentences against ${short.toFixed(1)} s for ${SHORT}`;
+  // Start-up is left out, since it would flatter the ratio.
+  const startup = await secondsFor(1);
+  const netSeconds = async (count) => (((await secondsFor(count)) - startup) * count) / (count - 1);
+  const [short, long] = [await netSeconds(SHORT), await netSeconds(10 * SHORT)];
+  const detail = `${long.toFixed(0)} s for ${10 * SHORT} sentences against ${short.toFixed(1)} s for ${SHORT}, less a start-up of ${startup.toFixed(1)} s`;
   report("ledger:", `${(long / short).toFixed(1)} times the time`, "12", long / short <= 12, detail);
 }

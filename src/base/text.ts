@@ -38,3 +38,6 @@ export const counted = (count: number, noun: string, plural = `${noun}s`): strin
 /** A share from 0 to 1 as a percentage, without the sign. */
 export const percent = (share: number | null | undefined): string =>
   share === null || share === undefined ? "–" : (100 * share).toFixed(1);
+
+export const pValue = (p: number | null | undefined): string =>
+  typeof p === "number" && p < 0.001 ? "<0.001" : (p?.toFixed(3) ?? "–");

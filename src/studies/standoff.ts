@@ -1,10 +1,11 @@
 import { groupBy } from "../base/lists.js";
+import { percent } from "../base/text.js";
 import { meanOrNull } from "../benchmarks/benchmark.js";
 import { ruleGraph } from "../charts/rule-graph.js";
 import type { Scores } from "../standoff/scores.js";
 import type { TrainOptions, TrainResult } from "../standoff/train.js";
 import type { Trained } from "./lab/lab.js";
-import { bracketed, fixed, points } from "./report/figures.js";
+import { bracketed, fixed } from "./report/figures.js";
 import { study } from "./study.js";
 
 /** The fewest at which four corrected sign-flip tests can reach 5%. */
@@ -87,11 +88,11 @@ export const standoff = study({
         ({ y, interval }) => fixed(y) + bracketed(interval, fixed),
       ),
     ]);
-    const title = `Mean and range of the seeds, in %. Always taking the large treat gets ${points(baseline)} on the held-out trials`;
+    const title = `Mean and range of the seeds, in %. Always taking the large treat gets ${percent(baseline)} on the held-out trials`;
     return {
       tables: [{ title, header: ["network", ...Object.values(MEASURES)], rows }],
       charts: [
-        bars(`Accuracy (always taking the large treat gets ${points(baseline)}% held out)`, COLUMNS.slice(0, 3)),
+        bars(`Accuracy (always taking the large treat gets ${percent(baseline)}% held out)`, COLUMNS.slice(0, 3)),
         bars("Egocentric bias, best at 0", COLUMNS.slice(3, 5)),
         bars("Rules that differ by treat or by step, best at 0", COLUMNS.slice(5)),
         ruleGraph(hiddenRules, "The first transformer: the opponent's belief on hidden events"),

@@ -1,15 +1,14 @@
+import { percent } from "../../src/base/text.js";
+
+export { percent, pValue } from "../../src/base/text.js";
+
 type Maybe = number | null | undefined;
 
 export const fixed = (value: Maybe, digits = 2): string => value?.toFixed(digits) ?? "–";
 
-/** A share from 0 to 1, without the sign. */
-export const percent = (share: Maybe): string => (typeof share === "number" ? (100 * share).toFixed(1) : "–");
-
 export const signed = (share: Maybe): string => `${share && share > 0 ? "+" : ""}${percent(share).replace("-", "−")}`;
 
 export const whole = (value: number): string => Math.round(value).toLocaleString("en");
-
-export const pValue = (p: Maybe): string => (typeof p === "number" && p < 0.001 ? "<0.001" : fixed(p, 3));
 
 export const dateOf = (iso: string): string =>
   new Date(iso).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });

@@ -1,17 +1,15 @@
 import { distinct, groupBy } from "../../base/lists.js";
-import { counted, percent } from "../../base/text.js";
+import { counted, percent, pValue } from "../../base/text.js";
 import { type ComparedCell, type Comparison, measuresIn, unevenBenchmarks } from "../../evaluation/compare.js";
 import { signed } from "../../evaluation/comparison-formats.js";
 import { table } from "../table.js";
 import { intervalText } from "./figures.js";
 
-const pText = (p: number | null): string => (p === null ? "" : p < 0.001 ? "<0.001" : p.toFixed(3));
-
 function testOf({ against, isBaseline }: ComparedCell): (string | number)[] {
   if (!against) return [isBaseline ? "baseline" : "no baseline"];
   const { difference, interval, wins, losses, paired, dropped, p, correctedP } = against;
   const gap = difference === null ? "no shared items" : `${signed(difference)} ${intervalText(interval, signed)}`;
-  return [gap, paired, dropped, wins, losses, pText(p), pText(correctedP)];
+  return [gap, paired, dropped, wins, losses, pValue(p), pValue(correctedP)];
 }
 
 export function comparisonText({ cells, tests }: Comparison): string {

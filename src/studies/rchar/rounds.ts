@@ -1,7 +1,7 @@
-import { counted } from "../../base/text.js";
+import { counted, percent } from "../../base/text.js";
 import { afreshGains, wholeMarks } from "../../characters/synthesis/scores.js";
 import type { Synthesized } from "../lab/lab.js";
-import { fixed, points } from "../report/figures.js";
+import { fixed } from "../report/figures.js";
 import { study } from "../study.js";
 
 export const rounds = study({
@@ -29,7 +29,7 @@ export const rounds = study({
           rows: curves.map(([name, { byRound, gain }]) => [
             name,
             ...byRound.map((score) => fixed(score, 3)),
-            points(gain),
+            percent(gain),
           ]),
         },
         {

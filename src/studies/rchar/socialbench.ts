@@ -1,8 +1,9 @@
 import { groupBy } from "../../base/lists.js";
+import { percent } from "../../base/text.js";
 import { ABLATIONS } from "../../characters/synthesis/settings.js";
 import type { Measured, Result } from "../lab/lab.js";
 import { beats, pairedClaim } from "../report/claims.js";
-import { costTable, points, scoreBars, scoreTable } from "../report/figures.js";
+import { costTable, scoreBars, scoreTable } from "../report/figures.js";
 import { type Part, resultsOf } from "../report/parts.js";
 import { type Findings, study } from "../study.js";
 import { OTHER_AVERAGES, TABLE_2, TABLE_10 } from "./published.js";
@@ -48,8 +49,8 @@ function findingsOf(cells: readonly Measured[], others: readonly string[], onMem
   const rows = cells.map(({ system, benchmark, accuracy, measures }) => [
     system,
     benchmark,
-    points(measures.Avg),
-    points(accuracy),
+    percent(measures.Avg),
+    percent(accuracy),
   ]);
   return {
     tables: [

@@ -1,5 +1,6 @@
 // Tables and charts of what was measured.
 import { distinct, groupBy, sum } from "../../base/lists.js";
+import { percent } from "../../base/text.js";
 import type { Mark, Plot } from "../../charts/plot.js";
 import { perItem, summaryOf } from "../../evaluation/summary.js";
 import type { Interval } from "../../stats/intervals.js";
@@ -11,15 +12,12 @@ export const ACCURACY = "Score (%), with 95% intervals";
 
 export const fixed = (value: number | null | undefined, digits = 1): string => value?.toFixed(digits) ?? "–";
 
-export const points = (share: number | null | undefined): string =>
-  fixed(typeof share === "number" ? 100 * share : null);
-
-export const bracketed = (interval: Interval | null, format = points): string =>
+export const bracketed = (interval: Interval | null, format = percent): string =>
   interval ? ` [${format(interval[0])}, ${format(interval[1])}]` : "";
 
 export function scoreText(results: readonly Result[]): string {
   const { accuracy, interval } = summaryOf(results);
-  return accuracy === null ? "–" : `${points(accuracy)}${bracketed(interval)}, n = ${perItem(results).length}`;
+  return accuracy === null ? "–" : `${percent(accuracy)}${bracketed(interval)}, n = ${perItem(results).length}`;
 }
 
 /** A row for each system, and a column for each benchmark. */

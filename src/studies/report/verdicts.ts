@@ -1,8 +1,9 @@
+import { percent, pValue } from "../../base/text.js";
 import { meanOrNull } from "../../benchmarks/benchmark.js";
 import { differenceInterval, type Interval, measuredInterval } from "../../stats/intervals.js";
 import { holm, signFlipTest } from "../../stats/tests.js";
 import type { Claim, Table } from "../study.js";
-import { bracketed, points } from "./figures.js";
+import { bracketed } from "./figures.js";
 
 const LEVEL = 0.05;
 
@@ -31,14 +32,12 @@ export function verdictsOf(claims: readonly Claim[]): Verdict[] {
   });
 }
 
-const pText = (p: number | null): string => (p === null ? "–" : p < 0.001 ? "<0.001" : p.toFixed(3));
-
 export const verdictTable = (verdicts: readonly Verdict[]): Table => ({
   title: "Claims",
   header: ["claim", "verdict", "pairs", "difference (points)", "corrected p"],
   rows: verdicts.map(({ claim, verdict, pairs, difference, interval, correctedP }) => [
     ...[claim, verdict, pairs],
-    points(difference) + bracketed(interval),
-    pText(correctedP),
+    percent(difference) + bracketed(interval),
+    pValue(correctedP),
   ]),
 });
