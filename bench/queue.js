@@ -10,8 +10,9 @@ import { CLI, evaluated, itemsFile, newFolder, pathOf, report, withMock } from "
 /** Starts a program, and gives the way to stop it once it has said that it is ready. */
 async function started(program, args, ready, env) {
   const child = spawn(program, args, { cwd: newFolder(), env: { ...process.env, ...env } });
-  const closed = once(child, "close");
-  process.on("exit", () => child.kill());
+  const kill = () => child.kill();
+  process.on("exit", kill);
+  const closed = once(child, "close").finally(() => process.off("exit", kill));
   let said = "";
   await new Promise((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {
@@ -22,7 +23,7 @@ async function started(program, args, ready, env) {
     }
     closed.then(() => reject(new Error(`${program} ended:\n${said}`)), reject);
   });
-  return () => child.kill() && closed;
+  return () => kill() && closed;
 }
 
 async function startRedis() {
