@@ -45,6 +45,8 @@ describe("the engine answers from the readings", () => {
     ["someone who was never brought in", MOVED, "Ben, Ana: ring", "box"],
     ["reality", MOVED, "real: ring", "vase"],
     ["the start", MOVED, "real: ring (first)", "box"],
+    ["the start, marked with a capital", MOVED, "real: ring (First)", "box"],
+    ["a question with a made-up mark", MOVED, "Ana: ring (vase)", "box"],
     ["an absence, asked if all is as it was", MOVED, "Ana: ring (same)", "Yes"],
     ["a move, asked if all is as it was", MOVED, "Ben: ring (same)", "No"],
     ["an absence, asked if it has changed", MOVED, "Ben, Ana: ring (changed)", "No"],

@@ -45,7 +45,7 @@ const STATEMENT = /^(?:([^:=]+):)?([^:=]+)=([^=]+?)(\(open\))?$/;
 const TELLS = /^(.+?) tells? (.+)$/;
 const BELIEVES = /^(.+) believes?$/;
 const DEED = new RegExp(`^(.+?) (${[...MOVES, ...RULINGS, ...STANCES].join("|")})(?: (.+))?$`);
-const QUESTION = new RegExp(`^([^:]+):([^()]+?)(?:\\((${ASKS.join("|")})\\))?$`);
+const QUESTION = /^([^:]+):([^()]+?)(?:\(([^()]*)\))?$/;
 /** Longer text is no event, and is not worth matching. */
 const LONGEST_NOTE = 300;
 
@@ -92,13 +92,14 @@ export const isWellFormed = (reading: string): boolean =>
 
 export function questionIn(reading: string): Question | undefined {
   const [line = ""] = undressed(reading).split("\n");
-  const [, chain, fact, asks = "now"] =
+  const [, chain, fact, mark = ""] =
     QUESTION.exec(line.slice(0, LONGEST_NOTE).replace(/\.?\s*$/, ""))?.map((part) => part?.trim()) ?? [];
   if (!chain || !fact) return undefined;
   return {
     holder: peopleIn(chain).filter((name) => !/^real(ity)?$/i.test(name)),
     fact: fact === NOTHING ? undefined : fact,
-    asks: asks as Question["asks"],
+    // A made-up mark still leaves the chain and the fact, and the last call can choose from those.
+    asks: ASKS.find((asks) => asks === mark.toLowerCase()) ?? "now",
   };
 }
 
