@@ -1,5 +1,5 @@
 // npm run reader -- train | check [MODEL]. See docs/ledger.md.
-import { checkReader, FAULTS } from "../dist/tuning/reader/check.js";
+import { checkReader, checkRules, FAULTS } from "../dist/tuning/reader/check.js";
 import { rebuildReader } from "../dist/tuning/reader/rebuild.js";
 
 async function train() {
@@ -24,6 +24,10 @@ async function check(model) {
     ...Object.fromEntries(FAULTS.map((name) => [name, results.filter(({ fault }) => fault === name).length])),
   });
   console.table(Object.fromEntries([...byKind, ["all", all]].map(([kind, results]) => [kind, rowOf(results)])));
+  const rules = await checkRules(model);
+  const misread = rules.filter(({ read, truth }) => read !== truth);
+  for (const { rules, read, truth } of misread) console.log(`${rules}\n  read: ${read}\n  true: ${truth}`);
+  console.log(`Rules: ${rules.length - misread.length} of ${rules.length} read right.`);
 }
 
 const [command, model] = process.argv.slice(2);

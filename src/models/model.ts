@@ -53,6 +53,8 @@ export interface Request extends Sampling {
   seed?: number;
   /** A typical reply, which a dry run goes on from. No model gets it. */
   typical?: string;
+  /** Which of a tuned model's further adapters takes the call. A model without one of that name ignores it. */
+  subadapter?: string;
 }
 
 export interface Tokens {
@@ -150,6 +152,7 @@ export function withSampling(
     reasoning: request.reasoning ?? reasoning,
     sample: request.sample ?? 0,
     seed: request.seed,
+    subadapter: request.subadapter,
   };
 }
 

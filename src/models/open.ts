@@ -9,7 +9,7 @@ import { withDeadline } from "./deadline.js";
 import { hostedBackEnd } from "./hosted/hosted.js";
 import { PROVIDERS } from "./hosted/providers.js";
 import { withoutLikeliest } from "./likeliest.js";
-import { localBackEnd } from "./local/local.js";
+import { withSubadapters } from "./local/subadapters.js";
 import { type Model, type OpenModel, type Sampling, type Settings, withSampling } from "./model.js";
 import { READER, READER_FOLDER, tuningOf } from "./reader.js";
 import { retrying } from "./retry.js";
@@ -78,8 +78,12 @@ function backEndOf(id: string, entry: ModelEntry, options: ModelOptions, names: 
   if (!rest) throw new InputError({ problem: `the model "${spec}" has no name`, fix: `Write ${kind}:NAME.` });
   if (kind === "local") {
     const source = rest.replace(/^~(?=\/)/, homedir()); // a shell does not expand it after "local:"
-    const backEnd = localBackEnd(source, { context, onPrepare: options.onPrepare, signal: options.signal });
-    const { tunedFor, stories } = tuningOf(source);
+    const { tunedFor, stories, subadapters = [] } = tuningOf(source);
+    const backEnd = withSubadapters(source, subadapters, {
+      context,
+      onPrepare: options.onPrepare,
+      signal: options.signal,
+    });
     return { ...backEnd, serial: true, tunedFor, trainingStories: stories };
   }
   const { generate, ...hosted } = hostedBackEnd(kind, rest, { ...entry, context });

@@ -9,10 +9,14 @@ import { checked } from "../base/shape.js";
 export const READER = "reader";
 export const READER_FOLDER = fileURLToPath(new URL("../../reader/adapter", import.meta.url));
 
-/** In a tuned model's folder: what it was tuned for, and on which stories. */
+/** In a tuned model's folder: what it was tuned for, on which stories, and which subfolders hold further adapters. */
 export const TUNING_FILE = "mentalize.json";
 
-export const Tuning = z.object({ tunedFor: z.string().optional(), stories: z.array(z.string()).optional() });
+export const Tuning = z.object({
+  tunedFor: z.string().optional(),
+  stories: z.array(z.string()).optional(),
+  subadapters: z.array(z.string()).optional(),
+});
 
 export function tuningOf(folder: string): z.infer<typeof Tuning> {
   const file = join(folder, TUNING_FILE);

@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { TESTING } from "../../src/benchmarks/stories/wording.js";
 import { answerFrom } from "../../src/methods/ledger/ledger.js";
-import { PASSES, readerRows, sceneFolder } from "../../src/tuning/reader/data.js";
+import { WORLDS } from "../../src/methods/ledger/notation.js";
+import { PASSES, readerRows, rulesRows, sceneFolder } from "../../src/tuning/reader/data.js";
 import { problemOf, trueQuestionOf, trueStoryOf } from "../../src/tuning/reader/rows.js";
 import { readScenes } from "../../src/tuning/reader/scenes.js";
 import { TRAINING } from "../../src/tuning/reader/wording.js";
@@ -41,6 +43,13 @@ describe("the reader's data", () => {
       ...Object.values(phrases).flatMap((ways) => ways(["A"], "B", "C")),
     ];
     expect(wordsOf(TRAINING).filter((words) => wordsOf(TESTING).includes(words))).toEqual([]);
+  });
+
+  it("holds none of the dev rules, and every reading that rules can have", () => {
+    const turns = rulesRows().map(({ messages }) => messages.map(({ content }) => content));
+    const dev = readFileSync("reader/dev-rules.txt", "utf8").match(/^.*(?= => )/gm);
+    expect(dev.filter((rule) => turns.some(([rules]) => rules.includes(rule)))).toEqual([]);
+    expect(new Set(turns.map(([, reading]) => reading))).toEqual(new Set(WORLDS));
   });
 
   it("names the line of a reading that is not in the notation", async () => {

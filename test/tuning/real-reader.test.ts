@@ -19,7 +19,16 @@ describe("the shipped reader", () => {
     expect((await ask({ story, question, choices }, { model })).answer).toBe(expected);
   });
 
+  it.each([
+    ["Anybody who comes in can see what the cupboards hold.", "cupboard"],
+    ["Nobody can see what the cupboards hold.", "bench"],
+  ])("goes by the rule: %s", async (rules, expected) => {
+    const problem = { story: `${start} Ysolde came back.`, rules, question: "Where will Ysolde look for the flute?" };
+    expect((await ask(problem, { model })).answer).toBe(expected);
+  });
+
   it("is small enough to ship", () => {
-    expect(statSync("reader/adapter/adapter_model.safetensors").size).toBeLessThan(12e6);
+    const sizeOf = (folder) => statSync(`reader/${folder}/adapter_model.safetensors`).size;
+    expect(sizeOf("adapter") + sizeOf("adapter/rules")).toBeLessThan(12e6);
   });
 });

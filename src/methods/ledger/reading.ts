@@ -18,7 +18,7 @@ import {
   type World,
   worldIn,
 } from "./notation.js";
-import { type Line, passageTurn, questionTurn, rulesTurn, sentenceTurns, WINDOW } from "./steps.js";
+import { type Line, passageTurn, questionTurn, RULES_ADAPTER, rulesTurn, sentenceTurns, WINDOW } from "./steps.js";
 
 /** A story as a model read it. */
 export interface ReadStory {
@@ -72,9 +72,15 @@ export function storyFrom(lines: readonly Line[], world: World): ReadStory {
   };
 }
 
+export async function readRules(rules: string | undefined, model: Model): Promise<World> {
+  if (!rules?.trim()) return worldIn(NOTHING);
+  const prompt = { messages: guided(model, rulesTurn(rules)), ...(isTuned(model) && { subadapter: RULES_ADAPTER }) };
+  return worldIn(await askAnswer(model, prompt, WORLDS));
+}
+
 /** Has the model read a story and its rules. It never sees the question, so all questions share these calls. */
 export async function readStory({ story, rules }: Pick<Problem, "story" | "rules">, model: Model): Promise<ReadStory> {
-  const conventions = rules?.trim() && (await askAnswer(model, { messages: guided(model, rulesTurn(rules)) }, WORLDS));
+  const world = await readRules(rules, model);
   const { sentences } = sentencesOf(story);
   const lines: Line[] = [];
   while (lines.length < sentences.length) {
@@ -84,7 +90,7 @@ export async function readStory({ story, rules }: Pick<Problem, "story" | "rules
   if (garbled.length > lines.length / 2) {
     throw new Unparsed("most sentences' readings are not in the ledger's notation", excerpt(garbled[0]?.reading ?? ""));
   }
-  return storyFrom(lines, worldIn(conventions || NOTHING));
+  return storyFrom(lines, world);
 }
 
 /** A question may use the other half of a full name. The story tells, by writing the two together. */

@@ -43,6 +43,9 @@ export function passageTurn(read: readonly Line[], sentences: readonly string[])
   return user(`${recap === undefined ? "" : `So far:\n${recap}\n\n`}${numberedLines(sentences)}`);
 }
 
+/** The reader has a further adapter for rules, in the subfolder of this name. */
+export const RULES_ADAPTER = "rules";
+
 export const rulesTurn = (rules: string): Message => user(`Rules: ${rules.replace(/\s+/g, " ").trim()}`);
 
 /** Of many facts, it lists those that the question names, and then the latest. */

@@ -1,7 +1,9 @@
+import { readFile } from "node:fs/promises";
 import { groupBy } from "../../base/lists.js";
 import { type AskOptions, ask } from "../../evaluation/ask.js";
 import { answerFrom } from "../../methods/ledger/ledger.js";
-import { readStory } from "../../methods/ledger/reading.js";
+import { worldText } from "../../methods/ledger/notation.js";
+import { readRules, readStory } from "../../methods/ledger/reading.js";
 import type { Method } from "../../methods/method.js";
 import { Unparsed } from "../../models/faults.js";
 import type { OpenModel } from "../../models/model.js";
@@ -55,4 +57,21 @@ export async function checkReader({ model = READER, store }: AskOptions = {}): P
     await opened.close();
   }
   return groupBy(results, ({ scene }) => scene.kind);
+}
+
+const DEV_RULES = new URL("../../../reader/dev-rules.txt", import.meta.url);
+
+/** How a model reads each of the dev rules, beside the true reading. */
+export async function checkRules(model = READER): Promise<{ rules: string; read: string; truth: string }[]> {
+  const opened = await openModel(model);
+  const results = [];
+  try {
+    for (const line of (await readFile(DEV_RULES, "utf8")).trim().split("\n")) {
+      const [rules = "", truth = ""] = line.trim().split(" => ");
+      results.push({ rules, read: worldText(await readRules(rules, opened)), truth });
+    }
+  } finally {
+    await opened.close();
+  }
+  return results;
 }

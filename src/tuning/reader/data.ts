@@ -1,7 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { range, sum } from "../../base/lists.js";
 import { seeded, shuffled } from "../../base/random.js";
-import { compoundScene, errandScene, generatedRules, plottedScene } from "./generated.js";
+import { generatedRules } from "./conventions.js";
+import { compoundScene, errandScene, plottedScene } from "./generated.js";
 import { choiceRows, questionRow, type Row, readingRows, rulesRow } from "./rows.js";
 import { readScenes, type Scene } from "./scenes.js";
 
@@ -11,7 +12,7 @@ export const sceneFolder = (name: "scenes" | "dev"): string =>
 interface Pass {
   /** How many generated stories of each kind it has. Each pass has new ones. */
   stories: { plotted: number; errands: number; compounds?: number };
-  /** What it keeps of the plain scenes and the late ones, of the rows on questions and rules, and of those on choices. */
+  /** What it keeps of the plain scenes and the late ones, of the rows on questions, and of those on choices. */
   shares: { plain: number; late: number; questions: number; choices: number };
   rate: number;
 }
@@ -29,7 +30,7 @@ export const PASSES: readonly Pass[] = [
     rate: 4e-4,
   },
 ];
-const RULES = 70;
+const RULES = 3000;
 
 function indicesOf(pass: Pass, kind: keyof Pass["stories"]): number[] {
   const from = sum(PASSES.slice(0, PASSES.indexOf(pass)).map(({ stories }) => stories[kind] ?? 0));
@@ -60,10 +61,7 @@ export async function readerRows(pass: Pass): Promise<Row[]> {
     ...indicesOf(pass, "errands").map(errandScene),
     ...indicesOf(pass, "compounds").map(compoundScene),
   ];
-  const asked = [
-    ...scenes.flatMap((scene) => scene.questions.map((question) => questionRow(scene, question))),
-    ...generatedRules(RULES).map(({ sentence, reading }) => rulesRow(sentence, reading)),
-  ];
+  const asked = scenes.flatMap((scene) => scene.questions.map((question) => questionRow(scene, question)));
   const rows = [
     ...scenes.flatMap(readingRows),
     ...shareOf(asked, questions),
@@ -71,3 +69,7 @@ export async function readerRows(pass: Pass): Promise<Row[]> {
   ];
   return shuffled(distinctRows(rows), seeded("reader"));
 }
+
+/** The rows of the adapter that reads rules. */
+export const rulesRows = (): Row[] =>
+  distinctRows(generatedRules(RULES).map(({ sentence, reading }) => rulesRow(sentence, reading)));

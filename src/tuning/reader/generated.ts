@@ -1,8 +1,7 @@
-import { range } from "../../base/lists.js";
-import { below, pick, type Random, seeded, shuffled } from "../../base/random.js";
+import { pick, seeded } from "../../base/random.js";
 import type { StoryEvent } from "../../beliefs/events.js";
 import { DEVICES, plotOf } from "../../benchmarks/stories/plot.js";
-import { NOTHING, questionText, worldText } from "../../methods/ledger/notation.js";
+import { NOTHING, questionText } from "../../methods/ledger/notation.js";
 import type { Line } from "../../methods/ledger/steps.js";
 import { compoundOf } from "./compounds.js";
 import { errandOf } from "./errands.js";
@@ -66,49 +65,3 @@ export function errandScene(index: number): Scene {
 
 export const compoundScene = (index: number): Scene =>
   sceneOf("compound", index, compoundOf(seeded("compound", index)), []);
-
-const CONVENTIONS = {
-  seesInside: [
-    "Anyone who walks in learns what every container holds.",
-    "A person in a room knows the place of each thing in it, boxes and drawers included.",
-    "Containers are see-through.",
-    "On arriving, people see everything, even what is inside a closed box.",
-    "Nothing in a room is hidden from those who enter, not even in containers.",
-    "Whoever enters sees the contents of all containers.",
-  ],
-  trustsLater: [
-    "A listener believes a speaker only if the speaker went out after them.",
-    "People trust whoever stayed in the room longer than they did.",
-    "Those who left earlier take the word of those who left later.",
-    "You trust anyone who exited later than you.",
-    "Trust goes by the order of leaving: the later leaver is believed.",
-  ],
-  neither: [
-    "People notice what goes on around them.",
-    "Nobody can see into a closed container.",
-    "A newcomer sees only what lies in the open, and nothing inside boxes.",
-    "Someone who walks in cannot tell what the drawers hold.",
-    "Everyone in a room witnesses every act there, up to the moment they go.",
-    "Speakers can be untruthful.",
-    "A listener who accepts a claim supposes that the speaker meant it.",
-    "Beliefs last until something changes them.",
-    "Announcements reach all, and whispers just one.",
-    "Saying a thing does not make the speaker believe it.",
-    "One knows another's thoughts only through shared company or speech.",
-    "A speaker counts on being trusted.",
-    "Those who are absent learn nothing, even later.",
-  ],
-};
-
-function rulesOf(random: Random): Line {
-  const world = { seesInside: random() < 0.35, trustsLater: random() < 0.35 };
-  const fitting = CONVENTIONS.neither.filter((rule) => !world.seesInside || !/cannot|closed|nothing inside/.test(rule));
-  const stated = [
-    ...(world.seesInside ? [pick(CONVENTIONS.seesInside, random)] : []),
-    ...(world.trustsLater ? [pick(CONVENTIONS.trustsLater, random)] : []),
-  ];
-  const others = shuffled(fitting, random).slice(0, Math.max(1 - stated.length, below(6, random)));
-  return { sentence: shuffled([...stated, ...others], random).join(" "), reading: worldText(world) };
-}
-
-export const generatedRules = (count: number): Line[] => range(count).map((index) => rulesOf(seeded("rules", index)));
