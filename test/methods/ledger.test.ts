@@ -210,6 +210,12 @@ describe("calls", () => {
     expect((await answer(`${MOVED}\nOdd. => who knows`, "Ana: ring")).answer).toBe("box");
   });
 
+  it("fall back on the whole story where the question is read as nothing", async () => {
+    const given = await answer(MOVED, "-", { choices: ["Calm", "Cross"] });
+    expect(given).toMatchObject({ answer: "Calm", fellBack: true });
+    expect(promptOf(given.requests.at(-1))).toContain("Ben moves it to the vase.");
+  });
+
   it("are shared by a story's questions, and the report counts fallbacks", async () => {
     const { story, readings } = script(MOVED);
     const questions = { "Where?": "Ana: ring", "How does she feel?": "Ana: -" };

@@ -92,6 +92,7 @@ export const isWellFormed = (reading: string): boolean =>
 
 export function questionIn(reading: string): Question | undefined {
   const [line = ""] = undressed(reading).split("\n");
+  if (line.trim() === NOTHING) return { holder: [], asks: "now" };
   const [, chain, fact, mark = ""] =
     QUESTION.exec(line.slice(0, LONGEST_NOTE).replace(/\.?\s*$/, ""))?.map((part) => part?.trim()) ?? [];
   if (!chain || !fact) return undefined;
