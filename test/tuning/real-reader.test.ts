@@ -19,8 +19,9 @@ describe("the shipped reader", () => {
     expect((await ask({ story, question, choices }, { model })).answer).toBe(expected);
   });
 
+  // The main adapter misreads the first, so this fails unless the call goes to the adapter for rules.
   it.each([
-    ["Anybody who comes in can see what the cupboards hold.", "cupboard"],
+    ["People forget nothing. A newcomer can see into every chest and basket.", "cupboard"],
     ["Nobody can see what the cupboards hold.", "bench"],
   ])("goes by the rule: %s", async (rules, expected) => {
     const problem = { story: `${start} Ysolde came back.`, rules, question: "Where will Ysolde look for the flute?" };
