@@ -24,5 +24,5 @@ export async function ledger() {
   const netSeconds = async (count) => (((await secondsFor(count)) - startup) * count) / (count - 1);
   const [short, long] = [await netSeconds(SHORT), await netSeconds(10 * SHORT)];
   const detail = `${long.toFixed(0)} s for ${10 * SHORT} sentences against ${short.toFixed(1)} s for ${SHORT}, less a start-up of ${startup.toFixed(1)} s`;
-  report("ledger:", `${(long / short).toFixed(1)} times the time`, "12", long / short <= 12, detail);
+  report("ledger", `${(long / short).toFixed(1)} times the time`, "12", long / short <= 12, detail);
 }
