@@ -22,7 +22,7 @@ async function againstPlainDecoding(ours, weights) {
   const { seconds } = await timed([pathOf("plain-decoding.js"), weights, file]);
   const ratio = seconds / ours.seconds;
   const detail = `${ours.seconds.toFixed(0)} against ${seconds.toFixed(0)} s for ${calls.length} calls`;
-  report("local:", `${ratio.toFixed(2)} times as fast as plain decoding`, "2", ratio >= 2, detail);
+  report("local", `${ratio.toFixed(2)} times as fast as plain decoding`, "2", ratio >= 2, detail);
 }
 
 async function freePort() {
@@ -63,7 +63,7 @@ async function againstServer(ours, weights) {
     const theirs = await evaluated(...JOB, "--model", `compatible:smol@${url}/v1`, "--concurrency", "1");
     const ratio = theirs.seconds / ours.seconds;
     const detail = `${ours.seconds.toFixed(0)} s for ${outputOf(ours)} output tokens against ${theirs.seconds.toFixed(0)} s for ${outputOf(theirs)}`;
-    report("local:", `${ratio.toFixed(2)} times as fast as llama-server`, "1", ratio >= 1, detail);
+    report("local", `${ratio.toFixed(2)} times as fast as llama-server`, "1", ratio >= 1, detail);
   } finally {
     server.kill();
   }
