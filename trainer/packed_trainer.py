@@ -23,7 +23,7 @@ WARM_UP = 0.05
 def _has_fast_bf16() -> bool:
     """In hardware it doubles the speed, and emulated it is slower than F32."""
     if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
