@@ -1,10 +1,13 @@
-import { afterEach, describe, expect, it, vi } from "vitest";
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { evaluate, probe } from "../../src/index.js";
 import { Reassigned } from "../../src/runs/crew.js";
 import { addressOf } from "../../src/runs/queue/address.js";
 import { Assignment } from "../../src/runs/queue/assignment.js";
+import { Link } from "../../src/runs/queue/link.js";
 import { scratch } from "../support/cli.js";
+import { withRedis } from "../support/optional.js";
 import { rings } from "../support/planted.js";
+import { redisServer } from "../support/queue.js";
 import { scripted } from "../support/scripted.js";
 import { serve } from "../support/server.js";
 
@@ -49,6 +52,28 @@ describe("before Redis is tried, a queue refuses", () => {
   it("a kind of run that workers do not have", async () => {
     const options = { ...(await given()), benchmarks: undefined, model: scripted(() => "box"), limit: 1 };
     await expect(probe(options)).rejects.toThrow(/kind probe cannot go to a queue/);
+  });
+});
+
+withRedis("a queue that a starter and a worker both remove", () => {
+  it.each([0, 1, 2])("leaves no key when the starter cuts in after %i of the worker's commands", async (place) => {
+    const redis = await redisServer();
+    const [starter, worker] = await Promise.all([1, 2].map(() => Link.open(addressOf(redis.url))));
+    onTestFinished(() => Promise.all([starter.close(), worker.close()]));
+    await starter.queue("run").add("task", {});
+
+    const send = worker.redis.sendCommand.bind(worker.redis);
+    let [sent, inOrder] = [0, Promise.resolve()];
+    worker.redis.sendCommand = (command) => {
+      inOrder = inOrder.then(async () => {
+        if (sent++ === place) await starter.removeQueue("run");
+        send(command);
+      });
+      return command.promise;
+    };
+    await worker.removeQueue("run");
+    expect(sent).toBeGreaterThan(place);
+    await vi.waitFor(async () => expect(await redis.keys()).toEqual([]), 5000);
   });
 });
 

@@ -4,7 +4,7 @@ import type { Identified } from "../call-key.js";
 import type { Crew, LoggedCalls, Order } from "../crew.js";
 import type { Address } from "./address.js";
 import { Assignment } from "./assignment.js";
-import { briefly, ignore, Link, TICK_MS } from "./link.js";
+import { ignore, Link, TICK_MS } from "./link.js";
 import { type Answer, type Letter, OFFERS, type Offer, type Status, type Verdict } from "./messages.js";
 import { Roll } from "./roll.js";
 
@@ -72,7 +72,7 @@ export class Dispatcher implements Crew {
   async close(): Promise<void> {
     clearInterval(this.#ticking);
     this.link.send<Offer>(OFFERS, { ...this.#offer, isOver: true });
-    if (this.link.isUp) await briefly(this.#queue.obliterate({ force: true }));
+    if (this.link.isUp) await this.link.removeQueue(this.#offer.id);
     await this.link.close();
   }
 

@@ -94,6 +94,14 @@ export class Link {
     return new Queue<Ticket>(name, options).on("error", ignore);
   }
 
+  /** A starter and its workers may all do this at once. */
+  async removeQueue(name: string): Promise<void> {
+    // BullMQ's own write of a new Queue's settings could land after another's removal, and stay for good.
+    const options = { connection: this.redis, prefix: PREFIX, skipMetasUpdate: true };
+    const queue = new Queue(name, options).on("error", ignore);
+    await briefly(queue.obliterate({ force: true }).finally(() => queue.close()));
+  }
+
   async close(): Promise<void> {
     this.#flush();
     if (this.isUp) await briefly(this.redis.ping());

@@ -9,7 +9,7 @@ import {
 } from "../../models/open.js";
 import { READER } from "../../models/reader.js";
 import { type Address, addressOf } from "./address.js";
-import { briefly, Link, TICK_MS } from "./link.js";
+import { Link, TICK_MS } from "./link.js";
 import { OFFERS, type Offer } from "./messages.js";
 import { Shift, type Working } from "./shift.js";
 
@@ -23,8 +23,7 @@ async function takeShifts(address: Address, working: Working, signal: AbortSigna
     if (shift.kit) working.onNote?.(`Run ${shift.offer.run} ${how}.`);
     await shift.leave();
     // A killed starter leaves its queue behind. One that was only cut off fills it again.
-    const queue = link.queue(shift.offer.id);
-    await briefly(queue.obliterate({ force: true }).finally(() => queue.close()));
+    await link.removeQueue(shift.offer.id);
     const inUse = [...shifts.values()].flatMap(modelsOf);
     // A local model's memory is wanted for the next.
     for (const model of modelsOf(shift)) if (model.serial && !inUse.includes(model)) await model.close();
